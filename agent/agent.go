@@ -1,0 +1,78 @@
+// Package agent holds the learning algorithms, one to a file. An agent learns from sampled
+// steps alone: it is handed a simulator, never the world's model.
+package agent
+
+import (
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/state"
+)
+
+// Agent is one run of an algorithm. One goroutine owns it.
+type Agent interface {
+	// Advance takes at least the given number of environment steps, and stops at the first
+	// update boundary from there. How a run is cut into calls never changes its result.
+	Advance(steps int64)
+	// Steps returns the environment steps taken so far.
+	Steps() int64
+	// Check returns nil while every weight and estimate is finite, and otherwise the likely cause.
+	Check() error
+	// Estimates returns what the agent believes now, valid until the next call of any method.
+	// It draws no random numbers and changes nothing that training reads.
+	Estimates() Estimates
+	// Metrics reports the train/ metrics: the same names in the same order at every call,
+	// with NaN for one that has no value. It changes nothing.
+	Metrics(report func(name string, value float64))
+	// State saves or restores all that the agent would need in order to go on, but for the simulator.
+	State(archive *state.Archive)
+}
+
+// Estimates are an agent's beliefs by observation, in the world's own units of reward.
+// Rows of probabilities and of Q values are Observations.MaxActions wide.
+type Estimates struct {
+	Policy   []float64 // the policy that is scored; each row sums to 1 in float64
+	Behavior []float64 // the policy that explores; nil if that is Policy
+	Values   []float64 // V or Q, as Target says; nil with NoTarget
+	Target   Target
+}
+
+// Target names the exact quantity that an agent's values estimate.
+type Target int
+
+// The targets of exact/value_error.
+const (
+	NoTarget    Target = iota
+	VOfPolicy          // predictors and critics
+	QOfBehavior        // the SARSAs
+	QOptimal           // the other value-based agents
+)
+
+// PolicyGradient is an agent whose policy is a softmax of logits that it climbs by gradient.
+// Both methods use one layout of the policy's parameters.
+type PolicyGradient interface {
+	// PullBack returns Jᵀu at the present parameters, where J is the Jacobian of the logits
+	// and u holds a row for each observation. The caller owns the result.
+	PullBack(u []float64) []float64
+	// LastGradient returns the ascent direction that the last update estimated from its
+	// samples, before it moved and with no entropy term. It needs Setup.KeepGradient.
+	LastGradient() []float64
+}
+
+// Modeler is an agent that estimates the MDP from its experience.
+type Modeler interface {
+	// Model returns the estimate, whose states are the observations.
+	Model() *env.MDP
+}
+
+// Task is what settings are checked against.
+type Task struct {
+	Observations *env.Observations
+	Bandit       bool    // one state, and a pull is a whole episode
+	Gamma        float64 // the discount
+	Steps        int64   // the run's length as the config gives it
+}
+
+// Plan is what a run will need, known before anything is allocated.
+type Plan struct {
+	StepsPerUpdate int64 // 1, or a rollout; a run is rounded up to a multiple of it
+	Bytes          int64 // roughly, the agent's memory
+}

@@ -1,0 +1,40 @@
+// Package env holds the one sparse MDP type that every world builds, and the simulator
+// that samples it. Solvers read the same table, so they cannot disagree with the simulator.
+package env
+
+// Outcome is one thing that can follow an action.
+type Outcome struct {
+	Prob       float64
+	Reward     float64 // the mean, if the outcome has noise
+	Next       int32   // the true successor, even when the episode ends
+	Terminated bool    // the episode ends here: Next adds no value
+	Goal       bool    // this outcome reaches a goal
+}
+
+// MDP is a finite Markov decision process in compressed rows. It is read-only once built.
+//
+// Every state has at least one action, and its actions are numbered from 0. A state that
+// no episode acts in (a hole, a wall) has actions that end at once and pay nothing.
+// Policies and Q values are dense throughout: entry state*MaxActions + action, with
+// probability 0 on the actions that a state lacks.
+type MDP struct {
+	Start        []float64 // probability by state
+	FirstPair    []int32   // by state, and one more: its first state–action pair
+	FirstOutcome []int32   // by pair, and one more: its first outcome
+	Outcomes     []Outcome // each has Prob > 0
+	Noise        []float64 // by outcome: the standard deviation of Gaussian reward noise; nil if none has any
+	MaxActions   int
+	HasGoals     bool
+}
+
+// States returns the number of states.
+func (m *MDP) States() int { return len(m.Start) }
+
+// Actions returns the number of actions in a state.
+func (m *MDP) Actions(state int) int { return int(m.FirstPair[state+1] - m.FirstPair[state]) }
+
+// Row returns the outcomes of an action. The caller must not change them.
+func (m *MDP) Row(state, action int) []Outcome {
+	pair := int(m.FirstPair[state]) + action
+	return m.Outcomes[m.FirstOutcome[pair]:m.FirstOutcome[pair+1]]
+}
