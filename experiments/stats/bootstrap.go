@@ -1,0 +1,135 @@
+package stats
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gridtruth/gridtruth/env"
+)
+
+// Estimate is a statistic with its 95% interval. The bounds are NaN below two seeds.
+type Estimate struct{ Value, Low, High float64 }
+
+// ExcludesZero reports whether the interval lies on one side of zero.
+func (e Estimate) ExcludesZero() bool { return e.Low > 0 || e.High < 0 }
+
+// Degenerate reports whether the interval has no width beyond the error of exact scores.
+// Except in a band, that happens only when all seeds agree: it shows no spread, not certainty.
+func (e Estimate) Degenerate() bool { return Same(e.Low, e.High) }
+
+// Same reports whether two exact scores differ by no more than their error could explain.
+func Same(a, b float64) bool {
+	return a == b || math.Abs(a-b) <= 4e-9*min(math.Abs(a), math.Abs(b))
+}
+
+// Center is a way to average a sample.
+type Center int
+
+// The averages. Each one's number is the quarters of a sample that it cuts from each end.
+const (
+	ByMean Center = iota
+	ByIQM
+)
+
+func (c Center) cut(n int) int { return int(c) * n / 4 }
+
+// Of returns the average of a sample.
+func (c Center) Of(sample []float64) float64 { return trimmedMean(sorted(sample), c.cut(len(sample))) }
+
+func (c Center) String() string { return [...]string{"mean", "IQM"}[c] }
+
+const tail = 0.025 // of a 95% interval, on each side
+
+// resamples is fewer for large samples, whose intervals are narrow and cost the most.
+func resamples(n int) int {
+	if n > 200 {
+		return 2000
+	}
+	return 10000
+}
+
+// Interval returns the average with its percentile-bootstrap interval. If so many seeds tie
+// that the interval would have no width, it is the sample's range instead.
+func (c Center) Interval(sample []float64) Estimate { return c.Intervals([][]float64{sample})[0] }
+
+// Intervals is Interval for several samples, at much less than the cost of one call each.
+func (c Center) Intervals(samples [][]float64) []Estimate {
+	estimates := c.bootstrap(samples, 1)
+	for i, estimate := range estimates {
+		if estimate.Degenerate() {
+			estimates[i].Low, estimates[i].High = floats.Min(samples[i]), floats.Max(samples[i])
+		}
+	}
+	return estimates
+}
+
+// Band returns pointwise percentile-bootstrap intervals to draw around a curve, given a sample
+// for each point. It takes a tenth of the resamples, as a pixel is coarser than a printed digit.
+func (c Center) Band(samples [][]float64) []Estimate { return c.bootstrap(samples, 10) }
+
+// bootstrap resamples ranks rather than values, so samples of one size share their draws and
+// no resample needs sorting.
+func (c Center) bootstrap(samples [][]float64, thinning int) []Estimate {
+	estimates := make([]Estimate, len(samples))
+	bySize := map[int][]int{}
+	for i, sample := range samples {
+		bySize[len(sample)] = append(bySize[len(sample)], i)
+	}
+	for n, members := range bySize {
+		width, cut := len(members), c.cut(n)
+		byRank := make([]float64, n*width) // [rank][member]
+		for column, i := range members {
+			ascending := sorted(samples[i])
+			estimates[i] = Estimate{trimmedMean(ascending, cut), math.NaN(), math.NaN()}
+			for rank, x := range ascending {
+				byRank[rank*width+column] = x
+			}
+		}
+		if n < 2 {
+			continue
+		}
+		count := max(resamples(n)/thinning, 400)
+		averages := resampleRanks(byRank, n, cut, count)
+		for column, i := range members {
+			estimates[i].bound(averages[column*count:][:count], tail)
+		}
+	}
+	return estimates
+}
+
+// resampleRanks returns the trimmed means, [member][resample], of a table [rank][member].
+func resampleRanks(byRank []float64, n, cut, count int) []float64 {
+	width := len(byRank) / n
+	averages, sums := make([]float64, width*count), make([]float64, width)
+	draws, stream := make([]int, n), env.NewStream(0, "bootstrap")
+	for resample := range count {
+		draw(draws, &stream)
+		clear(sums)
+		seen := 0
+		for rank, times := range draws {
+			if weight := min(seen+times, n-cut) - max(seen, cut); weight > 0 {
+				floats.AddScaled(sums, float64(weight), byRank[rank*width:][:width])
+			}
+			seen += times
+		}
+		for column, sum := range sums {
+			averages[column*count+resample] = sum / float64(n-2*cut)
+		}
+	}
+	return averages
+}
+
+// draw counts how often each seed is taken in one resample.
+func draw(times []int, stream *env.Stream) {
+	clear(times)
+	for range times {
+		times[stream.IntN(len(times))]++
+	}
+}
+
+// bound sets the interval from resampled statistics, which it reorders.
+func (e *Estimate) bound(statistics []float64, tail float64) {
+	e.Low = min(quantileInPlace(statistics, tail), e.Value)
+	e.High = max(quantileInPlace(statistics, 1-tail), e.Value)
+}
