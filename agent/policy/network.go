@@ -1,0 +1,166 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/env"
+)
+
+// Layer is a dense layer as PyTorch holds it.
+type Layer struct {
+	Weight []float32 // [out][in]
+	Bias   []float32 // [out]
+}
+
+// naming is where SB3 keeps a network's layers. Activations take the odd numbers in a stack.
+type naming struct {
+	stack string // the prefix of the numbered layers
+	head  string // the last layer; empty if it is numbered too
+}
+
+var (
+	actorNames  = naming{"mlp_extractor.policy_net", "action_net"}
+	criticNames = naming{"mlp_extractor.value_net", "value_net"}
+	qNames      = naming{stack: "q_net.q_net"}
+	targetNames = naming{stack: "q_net_target.q_net"}
+)
+
+func (n naming) layer(index, layers int) string {
+	if n.head != "" && index == layers-1 {
+		return n.head
+	}
+	return fmt.Sprintf("%s.%d", n.stack, 2*index)
+}
+
+// ActorCritic returns the state dict of SB3's ActorCriticPolicy. The critic may be nil.
+func ActorCritic(observations *env.Observations, actor, critic []Layer, activation string, rewardScale float64) File {
+	return newFile(observations).with(actorNames, actor, activation, rewardScale).with(criticNames, critic, activation, rewardScale)
+}
+
+// QNetwork returns the state dict of SB3's DQNPolicy.
+func QNetwork(observations *env.Observations, online, target []Layer, activation string, rewardScale float64) File {
+	return newFile(observations).with(qNames, online, activation, rewardScale).with(targetNames, target, activation, rewardScale)
+}
+
+// WithCritic adds the network that estimates the value of a table's policy.
+func (f File) WithCritic(critic []Layer, activation string, rewardScale float64) File {
+	return f.with(criticNames, critic, activation, rewardScale)
+}
+
+func (f File) with(names naming, layers []Layer, activation string, rewardScale float64) File {
+	f.Metadata[ActivationKey] = activation
+	f.Metadata[RewardScaleKey] = strconv.FormatFloat(rewardScale, 'g', -1, 64)
+	for i, layer := range layers {
+		name, outputs := names.layer(i, len(layers)), len(layer.Bias)
+		put(f, name+".weight", layer.Weight, outputs, len(layer.Weight)/outputs)
+		put(f, name+".bias", layer.Bias, outputs)
+	}
+	return f
+}
+
+// layers returns the network that acts, after checking that it fits the world and is all
+// that there is: a tensor that we passed over could change what the policy does.
+func (f File) layers(names naming, observations *env.Observations) ([]Layer, error) {
+	count := 0
+	for f.has(fmt.Sprintf("%s.%d.weight", names.stack, 2*count)) {
+		count++
+	}
+	if names.head != "" {
+		count++
+	}
+	unused := maps.Clone(f.Tensors)
+	layers, inputs := make([]Layer, count), observations.Width
+	for i := range layers {
+		name := names.layer(i, count)
+		weight, shape, err := get[float32](f, name+".weight", 2)
+		if err != nil {
+			return nil, err
+		}
+		bias, _, err := get[float32](f, name+".bias", 1)
+		switch {
+		case err != nil:
+			return nil, err
+		case i == 0 && shape[1] != inputs:
+			return nil, f.fault("takes %d inputs, and this world's %q observations have %d", shape[1], observations.Kind, inputs)
+		case shape[1] != inputs || shape[0] != len(bias):
+			return nil, f.fault("layer %q has weights of shape %v and %d biases, after a layer of %d outputs", name, shape, len(bias), inputs)
+		}
+		layers[i], inputs = Layer{weight, bias}, len(bias)
+		delete(unused, name+".weight")
+		delete(unused, name+".bias")
+	}
+	if inputs != observations.MaxActions {
+		return nil, f.fault("chooses among %d actions, and this world has %d", inputs, observations.MaxActions)
+	}
+	for _, name := range slices.Sorted(maps.Keys(unused)) {
+		if !strings.HasPrefix(name, criticNames.stack) && !strings.HasPrefix(name, criticNames.head) && !strings.HasPrefix(name, targetNames.stack) {
+			return nil, f.fault("has a tensor %q, which is no part of an MlpPolicy for discrete actions", name)
+		}
+	}
+	return layers, nil
+}
+
+func (f File) has(tensor string) bool {
+	_, found := f.Tensors[tensor]
+	return found
+}
+
+func (f File) networkProbabilities(observations *env.Observations, activation string) ([]float64, error) {
+	names, choose := actorNames, Softmax
+	switch {
+	case f.has(qNames.stack + ".0.weight"):
+		names, choose = qNames, Greedy
+	case !f.has(actorNames.head + ".weight"):
+		return nil, f.fault("holds no policy: it has none of the tensors %q, %q and %q",
+			probabilitiesTensor, actorNames.head+".weight", qNames.stack+".0.weight")
+	}
+	layers, err := f.layers(names, observations)
+	if err != nil {
+		return nil, err
+	}
+	if named, found := f.Metadata[ActivationKey]; found {
+		activation = named
+	}
+	activate, known := map[string]func(float64) float64{
+		"tanh": math.Tanh,
+		"relu": func(x float64) float64 { return max(x, 0) },
+	}[strings.ToLower(activation)]
+	switch {
+	case known || len(layers) == 1:
+	case activation == "":
+		return nil, f.fault(`does not name its activation: save it with metadata={"activation": "tanh"} or "relu", or give solve agent.activation`)
+	default:
+		return nil, f.fault("has the activation %q; only tanh and relu are known", activation)
+	}
+	width := observations.MaxActions
+	probabilities := make([]float64, observations.Count()*width)
+	for observation, actions := range observations.Actions {
+		var x []float64
+		for i, layer := range layers {
+			y, inputs := make([]float64, len(layer.Bias)), len(layer.Weight)/len(layer.Bias)
+			for o := range y {
+				y[o] = float64(layer.Bias[o])
+				switch row := layer.Weight[o*inputs:][:inputs]; {
+				case i > 0:
+					for j, weight := range row {
+						y[o] += float64(weight) * activate(x[j])
+					}
+				case observations.Features == nil:
+					y[o] += float64(row[observation])
+				default:
+					for j, weight := range row {
+						y[o] += float64(weight) * float64(observations.Features[observation*inputs+j])
+					}
+				}
+			}
+			x = y
+		}
+		choose(probabilities[observation*width:][:actions], x[:actions])
+	}
+	return probabilities, nil
+}
