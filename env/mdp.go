@@ -2,6 +2,11 @@
 // that samples it. Solvers read the same table, so they cannot disagree with the simulator.
 package env
 
+import (
+	"slices"
+	"sync"
+)
+
 // Outcome is one thing that can follow an action.
 type Outcome struct {
 	Prob       float64
@@ -25,6 +30,9 @@ type MDP struct {
 	Noise        []float64 // by outcome: the standard deviation of Gaussian reward noise; nil if none has any
 	MaxActions   int
 	HasGoals     bool
+
+	samplerOnce sync.Once // the first simulator builds the sampler, and the rest share it
+	sampler     *sampler
 }
 
 // States returns the number of states.
@@ -37,4 +45,40 @@ func (m *MDP) Actions(state int) int { return int(m.FirstPair[state+1] - m.First
 func (m *MDP) Row(state, action int) []Outcome {
 	pair := int(m.FirstPair[state]) + action
 	return m.Outcomes[m.FirstOutcome[pair]:m.FirstOutcome[pair+1]]
+}
+
+// Reachable reports, by state, whether some policy gets there from a start without terminating.
+func (m *MDP) Reachable() []bool {
+	reached := make([]bool, m.States())
+	var queue []int32
+	for state, prob := range m.Start {
+		if prob > 0 {
+			reached[state] = true
+			queue = append(queue, int32(state))
+		}
+	}
+	for head := 0; head < len(queue); head++ {
+		for _, outcome := range m.leaving(int(queue[head])) {
+			if !outcome.Terminated && !reached[outcome.Next] {
+				reached[outcome.Next] = true
+				queue = append(queue, outcome.Next)
+			}
+		}
+	}
+	return reached
+}
+
+// GoalReachable reports whether some policy reaches a goal from some start.
+func (m *MDP) GoalReachable() bool {
+	for state, reached := range m.Reachable() {
+		if reached && slices.ContainsFunc(m.leaving(state), func(o Outcome) bool { return o.Goal }) {
+			return true
+		}
+	}
+	return false
+}
+
+// leaving returns the outcomes of all of a state's actions.
+func (m *MDP) leaving(state int) []Outcome {
+	return m.Outcomes[m.FirstOutcome[m.FirstPair[state]]:m.FirstOutcome[m.FirstPair[state+1]]]
 }
