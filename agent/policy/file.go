@@ -60,12 +60,6 @@ func Decode(name string, raw []byte) (File, error) {
 	if err != nil {
 		return File{}, file.fault("is not a whole safetensors file (%v); docs/python.md shows how to convert an SB3 .zip", err)
 	}
-	// The library adds up the sizes without a check for overflow, and then slices by them.
-	for tensor, info := range header.Tensors() {
-		if info.DataOffsets[1] > uint64(len(raw)) {
-			return File{}, file.fault("tensor %q runs past the end of the file", tensor)
-		}
-	}
 	content, err := safetensors.Deserialize(raw)
 	if err != nil {
 		return File{}, file.fault("%v", err)

@@ -63,8 +63,7 @@ func (f File) with(names naming, layers []Layer, activation string, rewardScale 
 	return f
 }
 
-// layers returns the network that acts, after checking that it fits the world and is all
-// that there is: a tensor that we passed over could change what the policy does.
+// layers returns one of the file's networks, after checking that it fits the world.
 func (f File) layers(names naming, observations *env.Observations) ([]Layer, error) {
 	count := 0
 	for f.has(fmt.Sprintf("%s.%d.weight", names.stack, 2*count)) {
@@ -73,7 +72,6 @@ func (f File) layers(names naming, observations *env.Observations) ([]Layer, err
 	if names.head != "" {
 		count++
 	}
-	unused := maps.Clone(f.Tensors)
 	layers, inputs := make([]Layer, count), observations.Width
 	for i := range layers {
 		name := names.layer(i, count)
@@ -91,18 +89,27 @@ func (f File) layers(names naming, observations *env.Observations) ([]Layer, err
 			return nil, f.fault("layer %q has weights of shape %v and %d biases, after a layer of %d outputs", name, shape, len(bias), inputs)
 		}
 		layers[i], inputs = Layer{weight, bias}, len(bias)
-		delete(unused, name+".weight")
-		delete(unused, name+".bias")
 	}
 	if inputs != observations.MaxActions {
 		return nil, f.fault("chooses among %d actions, and this world has %d", inputs, observations.MaxActions)
 	}
-	for _, name := range slices.Sorted(maps.Keys(unused)) {
+	return layers, nil
+}
+
+// requireOnly refuses a tensor that is neither one of the acting network's layers nor a critic's
+// or a target's. It could change what the policy does, so it cannot be passed over.
+func (f File) requireOnly(names naming, layers int) error {
+	others := maps.Clone(f.Tensors)
+	for i := range layers {
+		delete(others, names.layer(i, layers)+".weight")
+		delete(others, names.layer(i, layers)+".bias")
+	}
+	for _, name := range slices.Sorted(maps.Keys(others)) {
 		if !strings.HasPrefix(name, criticNames.stack) && !strings.HasPrefix(name, criticNames.head) && !strings.HasPrefix(name, targetNames.stack) {
-			return nil, f.fault("has a tensor %q, which is no part of an MlpPolicy for discrete actions", name)
+			return f.fault("has a tensor %q, which is no part of an MlpPolicy for discrete actions", name)
 		}
 	}
-	return layers, nil
+	return nil
 }
 
 func (f File) has(tensor string) bool {
@@ -121,6 +128,9 @@ func (f File) networkProbabilities(observations *env.Observations, activation st
 	}
 	layers, err := f.layers(names, observations)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.requireOnly(names, len(layers)); err != nil {
 		return nil, err
 	}
 	if named, found := f.Metadata[ActivationKey]; found {
