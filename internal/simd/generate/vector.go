@@ -1,0 +1,248 @@
+package main
+
+import (
+	"math"
+
+	asm "github.com/mmcloughlin/avo/build"
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// cursor is one vector's worth of a kernel's slices.
+type cursor struct {
+	isa
+	bases  map[string]reg.Register
+	offset reg.Register // in bytes
+	masked bool
+}
+
+func (c cursor) at(slice string) op.Mem {
+	return op.Mem{Base: c.bases[slice], Index: c.offset, Scale: 1}
+}
+
+// read loads a slice's lanes into vector register i, and returns that register.
+func (c cursor) read(slice string, i int) reg.Register {
+	c.load(c.at(slice), c.v(i), c.masked)
+	return c.v(i)
+}
+
+func (c cursor) write(from reg.Register, slice string) { c.store(from, c.at(slice), c.masked) }
+
+// sweep ends a function with a loop of body over slices as long as the first: whole vectors,
+// and then a masked one.
+func (s isa) sweep(slices []string, body func(cursor)) {
+	c := cursor{isa: s, bases: map[string]reg.Register{}, offset: asm.GP64()}
+	for _, slice := range slices {
+		c.bases[slice] = asm.Load(asm.Param(slice).Base(), asm.GP64())
+	}
+	tail, whole := asm.GP64(), asm.GP64()
+	asm.Load(asm.Param(slices[0]).Len(), tail)
+	asm.XORQ(c.offset, c.offset)
+	asm.MOVQ(tail, whole)
+	asm.SHLQ(op.U8(2), whole)
+	asm.ANDQ(op.I8(-s.bytes()), whole)
+	asm.JZ(op.LabelRef("tail"))
+
+	asm.Label("whole")
+	body(c)
+	asm.ADDQ(op.U8(s.bytes()), c.offset)
+	asm.CMPQ(c.offset, whole)
+	asm.JB(op.LabelRef("whole"))
+
+	asm.Label("tail")
+	asm.ANDQ(op.U8(s.lanes-1), tail)
+	asm.JZ(op.LabelRef("done"))
+	s.setMask(tail)
+	c.masked = true
+	body(c)
+
+	asm.Label("done")
+	end()
+}
+
+// unary writes dst = body(x), where body leaves its result in x.
+func (s isa) unary(name string, body func(x reg.Register)) {
+	begin(name+s.name, "func(dst, x []float32)")
+	s.sweep([]string{"dst", "x"}, func(c cursor) {
+		body(c.read("x", 0))
+		c.write(s.v(0), "dst")
+	})
+}
+
+// binary writes dst = body(x, y), where body leaves its result in x.
+func (s isa) binary(name string, body func(x, y reg.Register)) {
+	begin(name+s.name, "func(dst, x, y []float32)")
+	s.sweep([]string{"dst", "x", "y"}, func(c cursor) {
+		body(c.read("x", 0), c.read("y", 1))
+		c.write(s.v(0), "dst")
+	})
+}
+
+// flush zeroes the lanes of x that are smaller in magnitude than floor.
+func (s isa) flush(x, scratch reg.Register, floor float32) {
+	asm.VANDPS(bitsConstant(signBitOff), x, scratch)
+	s.keepWhere(scratch, notLess, constant(floor), x, x)
+}
+
+// horner sets to = c[0] + c[1]·x + c[2]·x² + …
+func horner(to, x reg.Register, c ...float32) {
+	asm.VMOVUPS(constant(c[len(c)-1]), to)
+	for i := len(c) - 2; i >= 0; i-- {
+		asm.VFMADD213PS(constant(c[i]), x, to)
+	}
+}
+
+// clamp keeps a NaN, because VMINPS and VMAXPS return their first operand if either is one.
+func clamp(x, scratch reg.Register, low, high float32) {
+	asm.VMOVUPS(constant(high), scratch)
+	asm.VMINPS(x, scratch, x)
+	asm.VMOVUPS(constant(low), scratch)
+	asm.VMAXPS(x, scratch, x)
+}
+
+func (s isa) arithmetic() {
+	s.binary("add", func(x, y reg.Register) { asm.VADDPS(y, x, x) })
+	s.binary("sub", func(x, y reg.Register) { asm.VSUBPS(y, x, x) })
+	s.binary("mul", func(x, y reg.Register) { asm.VMULPS(y, x, x) })
+	s.binary("min", func(x, y reg.Register) { asm.VMINPS(x, y, x) })
+	s.binary("max", func(x, y reg.Register) { asm.VMAXPS(x, y, x) })
+	s.binary("equal", func(x, y reg.Register) { s.keepWhere(x, equal, y, constant(1), x) })
+	s.unary("flush", func(x reg.Register) { s.flush(x, s.v(1), 0x1p-60) })
+
+	begin("scale"+s.name, "func(dst, x []float32, factor float32)")
+	asm.VBROADCASTSS(inMemory("factor"), s.v(2))
+	s.sweep([]string{"dst", "x"}, func(c cursor) {
+		asm.VMULPS(c.read("x", 0), s.v(2), s.v(0))
+		c.write(s.v(0), "dst")
+	})
+
+	begin("addScaled"+s.name, "func(dst, x, y []float32, factor float32)")
+	asm.VBROADCASTSS(inMemory("factor"), s.v(2))
+	s.sweep([]string{"dst", "x", "y"}, func(c cursor) {
+		asm.VFMADD231PS(c.read("y", 1), s.v(2), c.read("x", 0))
+		c.write(s.v(0), "dst")
+	})
+}
+
+func (s isa) activations() {
+	// tanh x ≈ x·P(x²)/Q(x²), a minimax fit on [0, 9] with a relative error of 2e-8 before
+	// rounding. The limit is the last float32 before the rounded quotient first exceeds 1. There
+	// it is exactly 1, so a saturated unit has slope 0.
+	begin("tanh"+s.name, "func(dst, x []float32)")
+	held := func(i int, value float32) reg.Register {
+		asm.VMOVUPS(constant(value), s.v(i))
+		return s.v(i)
+	}
+	const limit = 8.177794
+	high, low, one := held(4, limit), held(5, -limit), held(6, 1)
+	fit := [2][4]float32{
+		{1.3419823e-08, 2.0661264e-05, 0.0034989961, 0.1338398},
+		{7.80473e-07, 0.00032910384, 0.025890207, 0.467173},
+	}
+	var coefficients [2][4]reg.Register
+	for i := range 8 {
+		coefficients[i/4][i%4] = held(7+i, fit[i/4][i%4])
+	}
+	s.sweep([]string{"dst", "x"}, func(c cursor) {
+		x, square := c.read("x", 0), s.v(1)
+		asm.VMINPS(x, high, x)
+		asm.VMAXPS(x, low, x)
+		asm.VMULPS(x, x, square)
+		for i, polynomial := range coefficients {
+			asm.VMOVAPS(polynomial[0], s.v(2+i))
+			for _, coefficient := range append(polynomial[1:], one) {
+				asm.VFMADD213PS(coefficient, square, s.v(2+i))
+			}
+		}
+		asm.VMULPS(s.v(2), x, x)
+		asm.VDIVPS(s.v(3), x, x)
+		c.write(x, "dst")
+	})
+	s.binary("tanhSlope", func(x, y reg.Register) {
+		asm.VFNMADD213PS(constant(1), y, y)
+		asm.VMULPS(y, x, x)
+	})
+
+	s.unary("relu", func(x reg.Register) {
+		asm.VXORPS(s.v(1), s.v(1), s.v(1))
+		asm.VMAXPS(x, s.v(1), x)
+	})
+	s.binary("reluSlope", func(x, y reg.Register) { s.keepWhere(y, notAtMost, constant(0), x, x) })
+}
+
+// exp computes 2ⁿ·eʳ with |r| ≤ ln(2)/2, where a minimax polynomial is within 3e-9 of eʳ.
+func (s isa) exp() {
+	s.unary("exp", func(x reg.Register) {
+		const (
+			rounder = 0x1.8p23    // adding it leaves the nearest integer in the low bits
+			ln2High = 0.693359375 // so short that n·ln2High is exact
+		)
+		shifted, n, power, original := s.v(1), s.v(2), s.v(3), s.v(4)
+		asm.VMOVAPS(x, original)
+		clamp(x, n, -87, 88)
+		asm.VMOVUPS(constant(rounder+127), shifted)
+		asm.VFMADD231PS(constant(math.Log2E), x, shifted)
+		asm.VSUBPS(constant(rounder+127), shifted, n)
+		asm.VFNMADD231PS(constant(ln2High), n, x)
+		asm.VFNMADD231PS(constant(math.Ln2-ln2High), n, x)
+		horner(power, x, 1, 1, 0.49999994, 0.16666521, 0.04166839, 0.00836871, 0.0013814612)
+		asm.VPSLLD(op.U8(23), shifted, shifted)
+		asm.VMULPS(shifted, power, x)
+		s.keepWhere(original, notLess, constant(-87), x, x)
+	})
+}
+
+func (s isa) adam() {
+	scalars := []string{"decay1", "gain1", "decay2", "gain2", "clip", "rate", "epsilon"}
+	begin("adam"+s.name, "func(weights, grad, mean, square []float32, decay1, gain1, decay2, gain2, clip, rate, epsilon float32)")
+	k := map[string]reg.Register{}
+	for i, name := range scalars {
+		k[name] = s.v(8 + i)
+		asm.VBROADCASTSS(inMemory(name), k[name])
+	}
+	const floor = 0x1p-100
+	s.sweep([]string{"weights", "grad", "mean", "square"}, func(c cursor) {
+		weights, grad, mean, square, scratch := c.read("weights", 0), c.read("grad", 1), c.read("mean", 2), c.read("square", 3), s.v(4)
+		asm.VMULPS(k["clip"], grad, grad)
+		asm.VMULPS(k["decay1"], mean, mean)
+		asm.VFMADD231PS(k["gain1"], grad, mean)
+		s.flush(mean, scratch, floor)
+		asm.VMULPS(grad, grad, grad)
+		asm.VMULPS(k["decay2"], square, square)
+		asm.VFMADD231PS(k["gain2"], grad, square)
+		asm.VMOVAPS(square, scratch)
+		s.keepWhere(scratch, notLess, constant(floor), square, square)
+		c.write(mean, "mean")
+		c.write(square, "square")
+		asm.VSQRTPS(square, square)
+		asm.VADDPS(k["epsilon"], square, square)
+		asm.VDIVPS(square, mean, mean)
+		asm.VFNMADD231PS(k["rate"], mean, weights)
+		c.write(weights, "weights")
+	})
+}
+
+// dot sums x·y into 64 lanes, for a length that is a positive multiple of 64, and folds them into 8.
+func (s isa) dot() {
+	begin("dot"+s.name, "func(sums *[8]float32, x, y *float32, length int)")
+	x, y, left := argument("x"), argument("y"), argument("length")
+	for i := range 8 {
+		asm.VXORPS(s.v(i), s.v(i), s.v(i))
+	}
+	asm.Label("block")
+	for i := range 8 {
+		asm.VMOVUPS(op.Mem{Base: x, Disp: 32 * i}, s.v(8))
+		asm.VFMADD231PS(op.Mem{Base: y, Disp: 32 * i}, s.v(8), s.v(i))
+	}
+	asm.ADDQ(op.U32(256), x)
+	asm.ADDQ(op.U32(256), y)
+	asm.SUBQ(op.U8(64), left)
+	asm.JNZ(op.LabelRef("block"))
+	for half := 4; half > 0; half /= 2 {
+		for i := range half {
+			asm.VADDPS(s.v(i+half), s.v(i), s.v(i))
+		}
+	}
+	asm.VMOVUPS(s.v(0), op.Mem{Base: argument("sums")})
+	end()
+}

@@ -1,0 +1,62 @@
+package simd
+
+import "golang.org/x/sys/cpu"
+
+func hardwarePaths() []path {
+	switch x := cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA:
+		return nil
+	case x.HasAVX512F && x.HasAVX512DQ && x.HasBMI2:
+		return []path{avx512, avx2}
+	}
+	return []path{avx2}
+}
+
+var avx2 = path{
+	name: "avx2",
+	add:  addAVX2, sub: subAVX2, mul: mulAVX2, min: minAVX2, max: maxAVX2, equal: equalAVX2,
+	tanh: tanhAVX2, tanhSlope: tanhSlopeAVX2, relu: reluAVX2, reluSlope: reluSlopeAVX2,
+	exp: expAVX2, flush: flushAVX2, scale: scaleAVX2, addScaled: addScaledAVX2, adam: adamAVX2,
+	dot: vectorDot, transpose: vectorTranspose,
+	tiles: []tileFamily{
+		{cols: 64, thin: true, heights: []tileKernel{tile1x64AVX2}},
+		{cols: 32, thin: true, heights: []tileKernel{tile1x32AVX2, tile2x32AVX2}},
+		{cols: 16, heights: []tileKernel{tile1x16AVX2, tile2x16AVX2, tile3x16AVX2, tile4x16AVX2, tile5x16AVX2, tile6x16AVX2}},
+		{cols: 8, masked: true, heights: []tileKernel{tile1x8AVX2, tile2x8AVX2, tile3x8AVX2, tile4x8AVX2, tile5x8AVX2, tile6x8AVX2}},
+	},
+}
+
+var avx512 = path{
+	name: "avx512",
+	add:  addAVX512, sub: subAVX512, mul: mulAVX512, min: minAVX512, max: maxAVX512, equal: equalAVX512,
+	tanh: tanhAVX512, tanhSlope: tanhSlopeAVX512, relu: reluAVX512, reluSlope: reluSlopeAVX512,
+	exp: expAVX512, flush: flushAVX512, scale: scaleAVX512, addScaled: addScaledAVX512, adam: adamAVX512,
+	dot: vectorDot, transpose: vectorTranspose,
+	tiles: []tileFamily{
+		{cols: 64, heights: []tileKernel{tile1x64AVX512, tile2x64AVX512, tile3x64AVX512, tile4x64AVX512, tile5x64AVX512, tile6x64AVX512}},
+		{cols: 32, heights: []tileKernel{tile1x32AVX512, tile2x32AVX512, tile3x32AVX512, tile4x32AVX512, tile5x32AVX512, tile6x32AVX512}},
+		{cols: 16, masked: true, heights: []tileKernel{tile1x16AVX512, tile2x16AVX512, tile3x16AVX512, tile4x16AVX512, tile5x16AVX512, tile6x16AVX512}},
+	},
+}
+
+// vectorDot moves to float64 every 4,096 terms, so its error does not grow with the length.
+func vectorDot(x, y []float32) float64 {
+	total := 0.0
+	for len(x) >= 64 {
+		var sums [8]float32
+		length := min(len(x)&^63, 4096)
+		dotAVX2(&sums, &x[0], &y[0], length)
+		for _, sum := range sums {
+			total += float64(sum)
+		}
+		x, y = x[length:], y[length:]
+	}
+	return total + plainDot(x, y)
+}
+
+func vectorTranspose(dst, src []float32, rows, cols int) {
+	for row := 0; row+8 <= rows && cols >= 8; row += 8 {
+		transposeAVX2(&dst[row], &src[row*cols], 4*rows, 4*cols, cols/8)
+	}
+	plainTranspose(dst, src, rows, cols, rows&^7, cols&^7)
+}

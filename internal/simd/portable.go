@@ -1,0 +1,138 @@
+package simd
+
+import "math"
+
+// portable is the plain loop of every kernel.
+var portable = path{
+	name: "portable",
+	add: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = x[i] + y[i]
+		}
+	},
+	sub: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = x[i] - y[i]
+		}
+	},
+	mul: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = x[i] * y[i]
+		}
+	},
+	min: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = pick(y[i] < x[i], y[i], x[i])
+		}
+	},
+	max: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = pick(y[i] > x[i], y[i], x[i])
+		}
+	},
+	equal: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = pick(x[i] == y[i], 1, 0)
+		}
+	},
+	tanhSlope: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = x[i] * (1 - y[i]*y[i])
+		}
+	},
+	reluSlope: func(dst, x, y []float32) {
+		for i := range dst {
+			dst[i] = pick(y[i] <= 0, 0, x[i])
+		}
+	},
+	tanh: func(dst, x []float32) {
+		for i := range dst {
+			dst[i] = float32(math.Tanh(float64(x[i])))
+		}
+	},
+	relu: func(dst, x []float32) {
+		for i := range dst {
+			dst[i] = max(x[i], 0)
+		}
+	},
+	exp: func(dst, x []float32) {
+		for i := range dst {
+			dst[i] = pick(x[i] < -87, 0, float32(math.Exp(float64(min(x[i], 88)))))
+		}
+	},
+	flush: func(dst, x []float32) {
+		for i := range dst {
+			dst[i] = flushed(x[i], 0x1p-60)
+		}
+	},
+	scale: func(dst, x []float32, factor float32) {
+		for i := range dst {
+			dst[i] = factor * x[i]
+		}
+	},
+	addScaled: func(dst, x, y []float32, factor float32) {
+		for i := range dst {
+			dst[i] = x[i] + factor*y[i]
+		}
+	},
+	adam: func(weights, grad, mean, square []float32, decay1, gain1, decay2, gain2, clip, rate, epsilon float32) {
+		for i := range weights {
+			g := clip * grad[i]
+			mean[i] = flushed(decay1*mean[i]+gain1*g, 0x1p-100)
+			square[i] = flushed(decay2*square[i]+gain2*(g*g), 0x1p-100)
+			weights[i] -= rate * (mean[i] / (float32(math.Sqrt(float64(square[i]))) + epsilon))
+		}
+	},
+	dot:       plainDot,
+	transpose: func(dst, src []float32, rows, cols int) { plainTranspose(dst, src, rows, cols, 0, 0) },
+}
+
+func pick(condition bool, yes, no float32) float32 {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func flushed(x, floor float32) float32 {
+	return pick(math.Float32bits(x)&^(1<<31) < math.Float32bits(floor), 0, x)
+}
+
+func plainDot(x, y []float32) float64 {
+	sum := 0.0
+	for i := range x {
+		sum += float64(x[i]) * float64(y[i])
+	}
+	return sum
+}
+
+// plainTranspose transposes all but the top left doneRows × doneCols of src.
+func plainTranspose(dst, src []float32, rows, cols, doneRows, doneCols int) {
+	for row := range rows {
+		col := 0
+		if row < doneRows {
+			col = doneCols
+		}
+		for ; col < cols; col++ {
+			dst[col*rows+row] = src[row*cols+col]
+		}
+	}
+}
+
+// plainColumns computes a product's columns from the given one on.
+func (p *Product) plainColumns(from int) {
+	for row := range p.Rows {
+		c := p.C[row*p.Cols+from : (row+1)*p.Cols]
+		if p.Start == nil {
+			clear(c)
+		} else {
+			copy(c, p.Start[row*p.StartStride+from:])
+		}
+		for k := range p.Depth {
+			a, b := p.A[row*p.ARow+k*p.ACol], p.B[k*p.Cols+from:][:len(c)]
+			for col := range c {
+				c[col] += a * b[col]
+			}
+		}
+	}
+}

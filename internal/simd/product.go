@@ -1,0 +1,69 @@
+package simd
+
+// Product is the matrix product C = Start + A·B, with each entry summed in the order of k:
+//
+//	C[i·Cols + j] = Start[i·StartStride + j] + Σₖ A[i·ARow + k·ACol] · B[k·Cols + j]
+//
+// A's two strides let it be a matrix or a transposed one.
+type Product struct {
+	C, A, B           []float32
+	Start             []float32 // nil for 0, a bias with StartStride 0, or C itself with StartStride Cols
+	Rows, Cols, Depth int       // each at least 1
+	ARow, ACol        int
+	StartStride       int
+}
+
+// tileKernel computes `tiles` tiles of C, one below the other. Strides are in bytes, and cols
+// matters only to a masked kernel.
+type tileKernel func(c, a, b, start *float32, cStride, aRow, aCol, bStride, startStride, depth, tiles, cols int)
+
+// tileFamily is the kernels of one tile width.
+type tileFamily struct {
+	cols    int
+	masked  bool         // it also takes fewer columns
+	thin    bool         // only for a product whose rows fit one tile
+	heights []tileKernel // heights[i] has i + 1 rows
+}
+
+var zeros [64]float32
+
+// Run computes the product. It panics if a slice is too short.
+func (p *Product) Run() {
+	_, _, _ = p.C[p.Rows*p.Cols-1], p.A[(p.Rows-1)*p.ARow+(p.Depth-1)*p.ACol], p.B[p.Depth*p.Cols-1]
+	if p.Start != nil {
+		_ = p.Start[(p.Rows-1)*p.StartStride+p.Cols-1]
+	}
+	col := 0
+	for i := range active.tiles {
+		family := &active.tiles[i]
+		if family.thin && p.Rows > len(family.heights) {
+			continue
+		}
+		for col+family.cols <= p.Cols || family.masked && col < p.Cols {
+			p.panel(family, col)
+			col += family.cols
+		}
+	}
+	if col < p.Cols {
+		p.plainColumns(col)
+	}
+}
+
+// panel computes one tile's width of columns. It shares the rows evenly between tiles, since a
+// short tile has too few sums in flight to keep the processor busy.
+func (p *Product) panel(family *tileFamily, col int) {
+	tiles := (p.Rows + len(family.heights) - 1) / len(family.heights)
+	height, taller := p.Rows/tiles, p.Rows%tiles
+	run := func(row, height, tiles int) {
+		start, startStride := &zeros[0], 0
+		if p.Start != nil {
+			start, startStride = &p.Start[row*p.StartStride+col], p.StartStride
+		}
+		family.heights[height-1](&p.C[row*p.Cols+col], &p.A[row*p.ARow], &p.B[col], start,
+			4*p.Cols, 4*p.ARow, 4*p.ACol, 4*p.Cols, 4*startStride, p.Depth, tiles, min(family.cols, p.Cols-col))
+	}
+	if taller > 0 {
+		run(0, height+1, taller)
+	}
+	run(taller*(height+1), height, tiles-taller)
+}

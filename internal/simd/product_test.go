@@ -1,0 +1,114 @@
+package simd
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// productShapes returns rows, columns and depths that reach every kernel and every remainder.
+func productShapes() (shapes [][3]int) {
+	for _, rows := range []int{1, 2, 3, 4, 5, 6, 7, 13, 29} {
+		for i, cols := range []int{1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 48, 64, 100, 131} {
+			shapes = append(shapes, [3]int{rows, cols, []int{1, 2, 5, 37}[(rows+i)%4]})
+		}
+	}
+	return append(shapes, [3]int{70, 128, 150}, [3]int{50, 260, 67})
+}
+
+// randomProduct also picks at random whether A is transposed, and what the sums start from.
+func randomProduct(t testing.TB, random *rand.Rand, shape [3]int) Product {
+	rows, cols, depth := shape[0], shape[1], shape[2]
+	p := Product{
+		C: guarded(t, random, rows*cols), A: guarded(t, random, rows*depth), B: guarded(t, random, depth*cols),
+		Rows: rows, Cols: cols, Depth: depth, ARow: depth, ACol: 1,
+	}
+	if random.IntN(2) == 0 {
+		p.ARow, p.ACol = 1, rows
+	}
+	switch random.IntN(3) {
+	case 1:
+		p.Start = guarded(t, random, cols)
+	case 2:
+		p.Start, p.StartStride = p.C, cols
+	}
+	return p
+}
+
+func TestProductMatchesItsFormula(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(5, 5))
+		for _, shape := range slices.Repeat(productShapes(), 3) {
+			p := randomProduct(t, random, shape)
+			start := slices.Clone(p.Start)
+			p.Run()
+			for at, got := range p.C {
+				i, j, want := at/p.Cols, at%p.Cols, 0.0
+				if start != nil {
+					want = float64(start[i*p.StartStride+j])
+				}
+				for k := range p.Depth {
+					want += float64(p.A[i*p.ARow+k*p.ACol]) * float64(p.B[k*p.Cols+j])
+				}
+				if !near(float64(got), want, 3e-5) {
+					t.Fatalf("%v: C[%d,%d] = %v, want %v", shape, i, j, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestARowDoesNotDependOnItsBatch(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(6, 6))
+		for _, shape := range productShapes() {
+			p := randomProduct(t, random, shape)
+			p.Start = nil
+			p.Run()
+			for row := range p.Rows {
+				alone := p
+				alone.Rows, alone.A, alone.C = 1, p.A[row*p.ARow:], make([]float32, p.Cols)
+				alone.Run()
+				if !slices.Equal(alone.C, p.C[row*p.Cols:][:p.Cols]) {
+					t.Fatalf("%v: row %d differs when computed alone", shape, row)
+				}
+			}
+		}
+	})
+}
+
+func TestTranspose(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(7, 7))
+		for _, shape := range productShapes() {
+			rows, cols := shape[0], shape[1]
+			dst, src := guarded(t, random, rows*cols), guarded(t, random, rows*cols)
+			Transpose(dst, src, rows, cols)
+			for at, want := range src {
+				if dst[at%cols*rows+at/cols] != want {
+					t.Fatalf("%d×%d: entry %d is misplaced", rows, cols, at)
+				}
+			}
+		}
+	})
+}
+
+// BenchmarkProduct times a layer's forward pass and its weight gradient on 96 rows.
+func BenchmarkProduct(b *testing.B) {
+	const rows = 96
+	for _, width := range []int{48, 64, 100, 128, 256} {
+		x, y, w := Alloc(rows*width), Alloc(rows*width), Alloc(width*width)
+		for name, p := range map[string]Product{
+			"forward":  {C: y, A: x, B: w, Rows: rows, Cols: width, Depth: width, ARow: width, ACol: 1},
+			"gradient": {C: w, A: x, B: y, Rows: width, Cols: width, Depth: rows, ARow: 1, ACol: width},
+		} {
+			b.Run(fmt.Sprintf("%s/%d", name, width), func(b *testing.B) {
+				for b.Loop() {
+					p.Run()
+				}
+				b.ReportMetric(2*rows*float64(width*width*b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
+			})
+		}
+	}
+}

@@ -1,0 +1,215 @@
+package simd
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+const guard = -12345
+
+// onEachPath runs a test on every path that this processor has.
+func onEachPath(t *testing.T, test func(*testing.T)) {
+	defer func(before path) { active = before }(active)
+	for _, active = range paths {
+		t.Run(active.name, test)
+	}
+}
+
+// guarded returns n random numbers at an odd alignment, and checks afterwards that their
+// neighbours were not written.
+func guarded(t testing.TB, random *rand.Rand, n int) []float32 {
+	before := 17 + random.IntN(16)
+	all := slices.Repeat([]float32{guard}, before+n+32)
+	inner := all[before : before+n : before+n]
+	for i := range inner {
+		inner[i] = float32(random.NormFloat64())
+	}
+	t.Cleanup(func() {
+		if slices.ContainsFunc(slices.Concat(all[:before], all[before+n:]), func(v float32) bool { return v != guard }) {
+			t.Errorf("wrote outside a slice of %d", n)
+		}
+	})
+	return inner
+}
+
+func near(got, want, tolerance float64) bool {
+	return math.Abs(got-want) <= tolerance*(1+math.Abs(want))
+}
+
+func indicator(condition bool) float64 { return float64(pick(condition, 1, 0)) }
+
+var vectorKernels = map[string]struct {
+	run  func(dst, x, y []float32)
+	want func(x, y float64) float64
+}{
+	"Add":       {Add, func(x, y float64) float64 { return x + y }},
+	"Sub":       {Sub, func(x, y float64) float64 { return x - y }},
+	"Mul":       {Mul, func(x, y float64) float64 { return x * y }},
+	"Min":       {Min, math.Min},
+	"Max":       {Max, math.Max},
+	"Equal":     {Equal, func(x, y float64) float64 { return indicator(x == y) }},
+	"TanhSlope": {TanhSlope, func(x, y float64) float64 { return x * (1 - y*y) }},
+	"ReLUSlope": {ReLUSlope, func(x, y float64) float64 { return x * indicator(y > 0) }},
+	"AddScaled": {func(dst, x, y []float32) { AddScaled(dst, x, y, -0.75) }, func(x, y float64) float64 { return x - 0.75*y }},
+	"Scale":     {func(dst, x, _ []float32) { Scale(dst, x, 3) }, func(x, _ float64) float64 { return 3 * x }},
+	"Tanh":      {func(dst, x, _ []float32) { Tanh(dst, x) }, func(x, _ float64) float64 { return math.Tanh(x) }},
+	"ReLU":      {func(dst, x, _ []float32) { ReLU(dst, x) }, func(x, _ float64) float64 { return max(x, 0) }},
+	"Exp":       {func(dst, x, _ []float32) { Exp(dst, x) }, func(x, _ float64) float64 { return math.Exp(x) }},
+	"Flush":     {func(dst, x, _ []float32) { Flush(dst, x) }, func(x, _ float64) float64 { return x }},
+}
+
+func TestVectorKernelsMatchTheirFormulas(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 1))
+		for name, kernel := range vectorKernels {
+			for n := range 70 {
+				dst, x, y := guarded(t, random, n), guarded(t, random, n), guarded(t, random, n)
+				for i := 0; i < n; i += 3 {
+					y[i] = x[i]
+				}
+				kernel.run(dst, x, y)
+				for i := range dst {
+					if want := kernel.want(float64(x[i]), float64(y[i])); !near(float64(dst[i]), want, 1e-6) {
+						t.Fatalf("%s of %d: [%d] = %v, want %v", name, n, i, dst[i], want)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestTanhAndExpOverTheirWholeRange(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		var x []float32
+		for size := 1e-12; size < 87; size *= 1.0007 {
+			x = append(x, float32(size), float32(-size))
+		}
+		tanh, exp := make([]float32, len(x)), make([]float32, len(x))
+		Tanh(tanh, x)
+		Exp(exp, x)
+		for i, at := range x {
+			if !near(float64(tanh[i])/math.Tanh(float64(at)), 1, 2e-7) || !near(float64(exp[i])/math.Exp(float64(at)), 1, 1e-7) {
+				t.Fatalf("at %v: tanh %v, exp %v", at, tanh[i], exp[i])
+			}
+		}
+	})
+}
+
+func TestSpecialValues(t *testing.T) {
+	inf, nan := float32(math.Inf(1)), float32(math.NaN())
+	onEachPath(t, func(t *testing.T) {
+		for _, c := range []struct {
+			kernel  string
+			x, want []float32
+		}{
+			{"Tanh", []float32{0, 20, -inf, nan}, []float32{0, 1, -1, nan}},
+			{"Exp", []float32{0, -88, -1e30, -inf, nan}, []float32{1, 0, 0, 0, nan}},
+			{"ReLU", []float32{-inf, inf, nan}, []float32{0, inf, nan}},
+			{"Flush", []float32{1e-19, -1e-40, -1e-17, inf, nan}, []float32{0, 0, -1e-17, inf, nan}},
+		} {
+			got := make([]float32, len(c.x))
+			vectorKernels[c.kernel].run(got, c.x, nil)
+			if fmt.Sprint(got) != fmt.Sprint(c.want) {
+				t.Errorf("%s(%v) = %v, want %v", c.kernel, c.x, got, c.want)
+			}
+		}
+	})
+}
+
+func TestDot(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(2, 2))
+		for _, n := range []int{0, 1, 63, 64, 65, 200, 4096, 9001} {
+			x, y := guarded(t, random, n), guarded(t, random, n)
+			want := 0.0
+			for i := range x {
+				want += float64(x[i]) * float64(y[i])
+			}
+			if got := Dot(x, y); !near(got, want, 1e-5) {
+				t.Errorf("Dot of %d = %v, want %v", n, got, want)
+			}
+		}
+	})
+}
+
+func TestAdamMatchesItsFormulaAndLeavesNoDenormals(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(3, 3))
+		for n := 1; n < 40; n++ {
+			weights, grad, mean, square := guarded(t, random, n), guarded(t, random, n), guarded(t, random, n), guarded(t, random, n)
+			Mul(square, square, square)
+			grad[0], mean[0], square[0] = 0, -1e-31, 1e-31
+			w0, m0, s0 := slices.Clone(weights), slices.Clone(mean), slices.Clone(square)
+			Adam(weights, grad, mean, square, 0.9, 0.99, 0.5, 0.1, 1e-3)
+			for i := range n {
+				g := 0.5 * float64(grad[i])
+				m, s := 0.9*float64(m0[i])+0.1*g, 0.99*float64(s0[i])+0.01*g*g
+				w := float64(w0[i]) - 0.1*m/(math.Sqrt(s)+1e-3)
+				if !near(float64(mean[i]), m, 1e-6) || !near(float64(square[i]), s, 1e-6) || !near(float64(weights[i]), w, 1e-5) {
+					t.Fatalf("[%d] of %d: got %v %v %v, want %v %v %v", i, n, mean[i], square[i], weights[i], m, s, w)
+				}
+			}
+			if mean[0] != 0 || square[0] != 0 {
+				t.Fatalf("tiny moments were kept: %v, %v", mean[0], square[0])
+			}
+		}
+	})
+}
+
+func TestAVX2AndAVX512GiveTheSameBytes(t *testing.T) {
+	if paths[0].name != "avx512" {
+		t.Skip("this processor has no AVX-512; .ci/avx512 runs this test in an emulator")
+	}
+	results := map[string][]float32{}
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(4, 4))
+		keep := func(values []float32) { results[active.name] = append(results[active.name], values...) }
+		for _, name := range slices.Sorted(maps.Keys(vectorKernels)) {
+			dst := guarded(t, random, 333)
+			vectorKernels[name].run(dst, guarded(t, random, 333), guarded(t, random, 333))
+			keep(dst)
+		}
+		weights, square := guarded(t, random, 333), guarded(t, random, 333)
+		Mul(square, square, square)
+		Adam(weights, guarded(t, random, 333), guarded(t, random, 333), square, 0.9, 0.999, 0.5, 0.1, 1e-5)
+		keep(weights)
+		for _, shape := range productShapes() {
+			p := randomProduct(t, random, shape)
+			p.Run()
+			keep(p.C)
+		}
+	})
+	if !slices.EqualFunc(results["avx2"], results["avx512"], func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }) {
+		t.Error("the two paths differ")
+	}
+}
+
+func TestForcingAPath(t *testing.T) {
+	if p, err := choose("Portable"); err != nil || p.name != "portable" {
+		t.Errorf("got %s, %v", p.name, err)
+	}
+	if _, err := choose("sse"); err == nil {
+		t.Error("an unknown path was accepted")
+	}
+}
+
+func BenchmarkTanh(b *testing.B) {
+	x := guarded(b, rand.New(rand.NewPCG(1, 1)), 2048)
+	dst := Alloc(len(x))
+	for b.Loop() {
+		Tanh(dst, x)
+	}
+}
+
+func BenchmarkAdam(b *testing.B) {
+	const n = 17_000
+	weights, grad, mean, square := Alloc(n), Alloc(n), Alloc(n), Alloc(n)
+	copy(grad, guarded(b, rand.New(rand.NewPCG(1, 1)), n))
+	for b.Loop() {
+		Adam(weights, grad, mean, square, 0.9, 0.999, 1, 1e-6, 1e-5)
+	}
+}
