@@ -1,0 +1,91 @@
+// Package configs turns a YAML or JSON file, or a built-in preset, and its overrides into a
+// Study: every setting checked, every default filled in and every sweep expanded.
+package configs
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/agent"
+	"github.com/gridtruth/gridtruth/env"
+)
+
+// Study is a loaded config. It runs each group once for each seed.
+type Study struct {
+	Name    string // as the user wrote it: not yet safe in a path
+	Seeds   []uint64
+	Confirm []uint64 // seeds reserved for running each sweep's best setting again; none is in Seeds
+	Report  Report
+	Groups  []*Group // by variant as written, then with the last swept key changing fastest
+
+	Notes    []string // for the log, such as which variants a shared key applies to
+	Warnings []string // for the log, such as a goal that cannot be reached
+
+	// Resolved is the config with its defaults filled in, and with absolute paths.
+	Resolved []byte
+	// Portable is Resolved with paths that lead to Files, once those are written beside it.
+	Portable []byte
+	// Files holds the maps, tables and policies that the config names, by slash-separated relative path.
+	Files map[string][]byte
+	// Hash identifies, in hexadecimal, the config and its files' contents. It leaves out the name,
+	// the seeds, confirm, report and the values of sweeps, so a study can grow and keep it.
+	Hash string
+}
+
+// Report is the `report:` section. It never changes a run.
+type Report struct {
+	RankBy    string  `yaml:"rank_by" doc:"The final metric that ranks settings; by default the one that suits the algorithm"`
+	Solved    float64 `yaml:"solved" doc:"A run is solved if its final exact/gap is at most this share of the optimum's magnitude"`
+	Collapsed float64 `yaml:"collapsed" doc:"A run has collapsed if it diverged, or gave back at least this share of its best gain"`
+}
+
+// DefaultReport returns the section's defaults.
+func DefaultReport() Report { return Report{Solved: 0.1, Collapsed: 0.5} }
+
+// Group is one variant with one value for each swept key: all that a run needs but its seed.
+type Group struct {
+	Variant  string    // "" in a config without variants
+	Settings []Setting // the swept keys that this group uses, in the order of the sweep
+
+	World *env.World // shared by groups whose Env is equal
+	Gamma float64
+
+	Steps     int64 // as written: a run rounds it up to a multiple of Plan.StepsPerUpdate
+	EvalEvery Interval
+	Algorithm agent.Algorithm
+	Agent     agent.Settings // validated; its paths are absolute
+	Plan      agent.Plan
+
+	// Description maps every key in force ("agent.clip_range") to its one canonical spelling,
+	// or to a digest if that is long or a file's contents. Two groups give the same runs if
+	// their descriptions are equal.
+	Description map[string]string
+}
+
+// Setting is the value that a group has for a swept key.
+type Setting struct {
+	Key   string          // "agent.learning_rate"
+	Value string          // canonical and on one line: 3e-4 and 0.0003 are both "0.0003"
+	JSON  json.RawMessage // the value as a JSON number, string, list, ...
+}
+
+// Interval is the value of eval_every. The zero value leaves it to the rule of the world's size.
+type Interval struct {
+	Steps  int64
+	Update bool // after every update; Steps is then 0
+}
+
+// Task returns what the group's agent settings were checked against.
+func (g *Group) Task() agent.Task {
+	return agent.Task{Observations: g.World.Observations, Bandit: g.World.Bandit, Gamma: g.Gamma, Steps: g.Steps}
+}
+
+// Label names a group for a reader: "ppo agent.clip_range=0.1".
+func (g *Group) Label() string {
+	words := []string{cmp.Or(g.Variant, g.Algorithm.Name)}
+	for _, setting := range g.Settings {
+		words = append(words, setting.Key+"="+setting.Value)
+	}
+	return strings.TrimSpace(strings.Join(words, " "))
+}
