@@ -29,3 +29,18 @@ func Greedy(probabilities, values []float64) {
 	}
 	floats.Scale(1/ties, probabilities)
 }
+
+// Sample returns the action on which a uniform number in [0, 1) falls. It is never one of
+// probability 0, and it is 0 for a row of NaN, so that a diverged run can act until it is checked.
+func Sample(probabilities []float64, uniform float64) int {
+	chosen := 0
+	for action, probability := range probabilities {
+		if probability > 0 {
+			chosen = action
+			if uniform -= probability; uniform < 0 {
+				break
+			}
+		}
+	}
+	return chosen
+}

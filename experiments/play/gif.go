@@ -1,0 +1,97 @@
+package play
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/gif"
+	"time"
+
+	"github.com/gridtruth/gridtruth/env"
+)
+
+const (
+	filmSide    = 480     // pixels along the longer side, unless the map has more cells than that
+	largestCell = 48      // pixels
+	maxFrames   = 10_001  // an episode at the longest default time limit, and its start
+	maxPixels   = 1 << 28 // over all frames, each of which is a byte in memory
+	finalPause  = 150     // hundredths of a second before the film starts again
+)
+
+// The palette has the kinds of cell, then these.
+const (
+	lineInk = uint8(len(looks) + iota)
+	agentInk
+	outlineInk
+)
+
+// Film is an episode as an animated GIF. After the first frame it holds only what changed.
+type Film struct {
+	gif.GIF
+	layout  *env.Layout
+	delay   int // hundredths of a second
+	palette color.Palette
+	state   int // in the last frame
+	pixels  int
+}
+
+// NewFilm returns an empty film. Viewers slow down a delay under 20 ms, so that is the least.
+func NewFilm(layout *env.Layout, delay time.Duration) (*Film, error) {
+	if layout == nil {
+		return nil, env.Invalid("--gif", "this world has no map to draw")
+	}
+	f := &Film{layout: layout, delay: int(min(max(delay/(10*time.Millisecond), 2), 6000))}
+	for _, look := range looks {
+		f.palette = append(f.palette, look.color)
+	}
+	f.palette = append(f.palette, color.Gray{200}, color.RGBA{204, 121, 167, 255}, color.Black)
+	return f, nil
+}
+
+// Add draws the next frame of the episode.
+func (f *Film) Add(frame Frame) error {
+	index, at := f.layout.Locate(frame.State)
+	board := &f.layout.Boards[index]
+	side := min(max(filmSide/max(board.Width, board.Height), 1), largestCell)
+	square := func(cell int) image.Rectangle {
+		return image.Rect(0, 0, side, side).Add(image.Pt(cell%board.Width, cell/board.Width).Mul(side))
+	}
+	changed := square(0).Union(square(len(board.Cells) - 1))
+	if lastIndex, lastAt := f.layout.Locate(f.state); len(f.Image) > 0 && lastIndex == index {
+		changed = square(lastAt).Union(square(at))
+	}
+	f.state, f.pixels = frame.State, f.pixels+changed.Dx()*changed.Dy()
+	if len(f.Image) == maxFrames || f.pixels > maxPixels {
+		return env.Invalid("--gif", fmt.Sprintf("the episode is too long for a GIF; set env.max_steps=%d or less", frame.Step-1))
+	}
+
+	picture := image.NewPaletted(changed, f.palette)
+	for y := changed.Min.Y; y < changed.Max.Y; y++ {
+		for x := changed.Min.X; x < changed.Max.X; x++ {
+			cell := y/side*board.Width + x/side
+			picture.SetColorIndex(x, y, ink(board.Cells[cell].Kind, cell == at, x%side, y%side, side))
+		}
+	}
+	delay := f.delay
+	if frame.Ending != Ongoing {
+		delay += finalPause
+	}
+	f.Image, f.Delay = append(f.Image, picture), append(f.Delay, delay)
+	return nil
+}
+
+// ink returns the colour of pixel (x, y) of a cell. The agent is a disc, or the whole of a small cell.
+func ink(kind env.Kind, occupied bool, x, y, side int) uint8 {
+	small := side < 8
+	dx, dy := 2*x+1-side, 2*y+1-side
+	distance := float64(dx*dx+dy*dy) / float64(side*side) // squared, and 1 at the middle of an edge
+	switch {
+	case occupied && (small || distance < 0.4):
+		return agentInk
+	case occupied && distance < 0.52:
+		return outlineInk
+	case !small && (x == 0 || y == 0):
+		return lineInk
+	}
+	return uint8(kind)
+}

@@ -1,0 +1,75 @@
+package play
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/env"
+)
+
+// agentTile stands for the agent on a map.
+const agentTile = '@'
+
+// Screen draws frames as text.
+type Screen struct {
+	Layout        *env.Layout // nil for a world without a map
+	Columns, Rows int         // the room for a map, in characters; a larger one scrolls with the agent
+	Color         bool
+}
+
+// Caption returns one line on the step that led to a frame.
+func (s Screen) Caption(f Frame) string {
+	action, place := fmt.Sprintf("action %d", f.Action), fmt.Sprintf("state %d", f.State)
+	if f.Ending == ReachedGoal || f.Ending == Ended {
+		place = "the end"
+	}
+	if s.Layout != nil {
+		index, cell := s.Layout.Locate(f.State)
+		board := &s.Layout.Boards[index]
+		action = [env.Directions]string{"left", "down", "right", "up"}[f.Action]
+		place = fmt.Sprintf("(%d,%d)", cell/board.Width, cell%board.Width)
+		if board.Carrying {
+			place += " with the key"
+		}
+	}
+	if f.Step == 0 {
+		return "start at " + place
+	}
+	return fmt.Sprintf("step %d: %s, now at %s, reward %.6g", f.Step, action, place, f.Reward)
+}
+
+// Map returns the part of the map around the agent, each row ending in a newline.
+// It is empty for a world without a map.
+func (s Screen) Map(f Frame) string {
+	if s.Layout == nil {
+		return ""
+	}
+	index, at := s.Layout.Locate(f.State)
+	board := &s.Layout.Boards[index]
+	top, bottom := window(at/board.Width, board.Height, s.Rows)
+	left, right := window(at%board.Width, board.Width, s.Columns/2)
+	var text strings.Builder
+	for row := top; row < bottom; row++ {
+		var tiles []string
+		for cell := row*board.Width + left; cell < row*board.Width+right; cell++ {
+			tile, style := board.Cells[cell].Tile, looks[board.Cells[cell].Kind].terminal
+			if cell == at {
+				tile, style = agentTile, "1;7"
+			}
+			if s.Color && style != "" {
+				tiles = append(tiles, fmt.Sprintf("\x1b[%sm%c\x1b[0m", style, tile))
+			} else {
+				tiles = append(tiles, string(tile))
+			}
+		}
+		text.WriteString(strings.Join(tiles, " ") + "\n")
+	}
+	return text.String()
+}
+
+// window returns as much of 0..size as has room, centred on at where the edges allow.
+func window(at, size, room int) (from, to int) {
+	room = min(max(room, 1), size)
+	from = min(max(at-room/2, 0), size-room)
+	return from, from + room
+}
