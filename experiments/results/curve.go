@@ -1,0 +1,151 @@
+package results
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+)
+
+// Curve is a run's metrics.csv.
+type Curve struct {
+	Steps   []int64
+	Names   []string
+	Columns [][]float64 // by name, then by row; NaN where the metric has no value
+}
+
+// Column returns a metric by row, or nil if the run has no such column.
+func (c *Curve) Column(metric string) []float64 {
+	if at := slices.Index(c.Names, metric); at >= 0 {
+		return c.Columns[at]
+	}
+	return nil
+}
+
+// Curve reads a finished run's metrics. Nothing is cached, and calls may run in parallel.
+func (s *Study) Curve(run *Run) (*Curve, error) { return ReadCurve(s.Path(run, MetricsFile)) }
+
+// ReadCurve reads a metrics.csv.
+func ReadCurve(path string) (*Curve, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	reader := csv.NewReader(bytes.NewReader(text))
+	header, err := reader.Read()
+	if err != nil {
+		return nil, &DamageError{path, err.Error()}
+	}
+	reader.ReuseRecord = true
+	rows := bytes.Count(text, []byte("\n"))
+	curve := &Curve{Steps: make([]int64, 0, rows), Names: header[1:]}
+	for range curve.Names {
+		curve.Columns = append(curve.Columns, make([]float64, 0, rows))
+	}
+	for {
+		row, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return curve, nil
+		} else if err == nil {
+			err = curve.appendRow(row)
+		}
+		if err != nil {
+			return nil, &DamageError{path, err.Error()}
+		}
+	}
+}
+
+func (c *Curve) appendRow(row []string) error {
+	step, err := strconv.ParseInt(row[0], 10, 64)
+	c.Steps = append(c.Steps, step)
+	for i, cell := range row[1:] {
+		value := math.NaN()
+		if cell != "" && err == nil {
+			value, err = strconv.ParseFloat(cell, 64)
+		}
+		c.Columns[i] = append(c.Columns[i], value)
+	}
+	return err
+}
+
+// CurveWriter appends rows to a run's metrics.csv, so that memory does not grow with them.
+type CurveWriter struct {
+	file    *os.File
+	pending []byte
+	sum     Checksum // of what is in the file
+}
+
+// OpenCurve opens metrics.csv and cuts it back to the part that kept covers: none, for a new run.
+func (f *Folder) OpenCurve(kept Checksum) (*CurveWriter, error) {
+	file, err := os.OpenFile(f.Path(MetricsFile), os.O_CREATE|os.O_WRONLY, fileMode)
+	if err != nil {
+		return nil, fmt.Errorf("cannot save the metrics: %w", err)
+	}
+	// ext4 flushes a file on closing if it was ever truncated to nothing, so leave a new one alone.
+	size, err := file.Seek(0, io.SeekEnd)
+	if err == nil && size != kept.Size {
+		err = file.Truncate(kept.Size)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot save the metrics: %w", err), file.Close())
+	}
+	return &CurveWriter{file: file, sum: kept}, nil
+}
+
+// Append adds a row, and the header before the first.
+func (w *CurveWriter) Append(step int64, names []string, values []float64) error {
+	const flushSize = 1 << 16
+	if w.sum.Size == 0 && len(w.pending) == 0 {
+		w.pending = append(csvRow(append([]string{"step"}, names...)), '\n')
+	}
+	w.pending = strconv.AppendInt(w.pending, step, 10)
+	for _, value := range values {
+		w.pending = append(w.pending, ',')
+		switch {
+		case math.IsInf(value, 1):
+			w.pending = append(w.pending, "inf"...)
+		case math.IsInf(value, -1):
+			w.pending = append(w.pending, "-inf"...)
+		case !math.IsNaN(value):
+			w.pending = strconv.AppendFloat(w.pending, value+0, 'g', -1, 64) // adding 0 turns −0 into 0
+		}
+	}
+	if w.pending = append(w.pending, '\n'); len(w.pending) < flushSize {
+		return nil
+	}
+	_, err := w.Flush(false)
+	return err
+}
+
+// Flush writes out the rows so far, and returns the file's checksum.
+func (w *CurveWriter) Flush(durable bool) (Checksum, error) {
+	_, err := w.file.WriteAt(w.pending, w.sum.Size)
+	if err == nil && durable {
+		err = w.file.Sync()
+	}
+	if err != nil {
+		return w.sum, fmt.Errorf("cannot save the metrics: %w", err)
+	}
+	_, _ = w.sum.Write(w.pending) // it cannot fail
+	w.pending = w.pending[:0]
+	return w.sum, nil
+}
+
+// Close drops the rows since the last Flush.
+func (w *CurveWriter) Close() error { return w.file.Close() }
+
+// csvRow quotes cells of text, and gives no line end.
+func csvRow(cells []string) []byte {
+	safe := make([]string, len(cells))
+	for i, cell := range cells {
+		safe[i] = Cell(cell)
+	}
+	var row bytes.Buffer
+	_ = csv.NewWriter(&row).WriteAll([][]string{safe}) // a buffer cannot fail
+	return bytes.TrimSuffix(row.Bytes(), []byte("\n"))
+}

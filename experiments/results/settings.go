@@ -1,0 +1,87 @@
+package results
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Setting is a swept key, such as agent.clip_range, and its value as a config would give it.
+type Setting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// Settings are a group's swept keys, in the sweep's order.
+type Settings []Setting
+
+// Value returns a key's value, if it is swept.
+func (s Settings) Value(key string) (string, bool) {
+	for _, setting := range s {
+		if setting.Key == key {
+			return setting.Value, true
+		}
+	}
+	return "", false
+}
+
+// MarshalJSON writes an object in which numbers, booleans and lists of them keep their type.
+func (s Settings) MarshalJSON() ([]byte, error) {
+	members := make([]string, len(s))
+	for i, setting := range s {
+		key, _ := json.Marshal(setting.Key) // a string always encodes
+		value := []byte(setting.Value)
+		if !json.Valid(value) {
+			value, _ = json.Marshal(setting.Value)
+		}
+		members[i] = string(key) + ":" + string(value)
+	}
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
+}
+
+// Label names the group for a reader, as in "ppo learning_rate=0.001". It holds users' text.
+func (g *GroupPlan) Label() string {
+	words := []string{g.Variant}
+	for _, setting := range g.Settings {
+		words = append(words, strings.TrimPrefix(setting.Key, "agent.")+"="+setting.Value)
+	}
+	if label := strings.TrimSpace(strings.Join(words, " ")); label != "" {
+		return label
+	}
+	return g.Algorithm
+}
+
+// FolderName names a group's folder from its variant and settings. The digest keeps apart names
+// that differ only in case or in characters that a file name cannot hold.
+func (g *GroupPlan) FolderName() string {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", g.Variant, g.Settings))
+	return fmt.Sprintf("%s-%x", Slug(g.Label()), digest[:5])
+}
+
+var (
+	unsafeInName  = regexp.MustCompile(`[^a-z0-9_.]+`)
+	windowsDevice = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+)
+
+// Slug reduces any text to a short name that is one visible file on every system.
+func Slug(text string) string {
+	const longest = 80
+	slug := unsafeInName.ReplaceAllString(strings.ToLower(text), "-")
+	slug = strings.Trim(slug[:min(len(slug), longest)], "-.")
+	if slug == "" || windowsDevice.MatchString(slug) {
+		return "_" + slug
+	}
+	return slug
+}
+
+// Cell makes a spreadsheet take users' text as text, by an apostrophe before what would start
+// a formula. A number stays a number.
+func Cell(text string) string {
+	trimmed := strings.TrimLeft(text, " \t\r\n")
+	if trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) && !json.Valid([]byte(text)) {
+		return "'" + text
+	}
+	return text
+}

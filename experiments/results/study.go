@@ -1,0 +1,209 @@
+// Package results reads and writes a study's folder. docs/formats.md describes the files.
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/experiments/stats"
+)
+
+// Format is the version of the folder's layout and of every file in it.
+const Format = 1
+
+// The files of a study's folder, and of a run's.
+const (
+	ManifestFile = "gridtruth.json"
+	ConfigFile   = "config.yaml"
+	SummaryFile  = "summary.json"
+	CurvesFile   = "curves.csv"
+
+	MetricsFile    = "metrics.csv"
+	PolicyFile     = "policy.safetensors"
+	SnapshotsFile  = "snapshots.safetensors"
+	RecordFile     = "run.json"
+	CheckpointFile = "checkpoint.bin"
+)
+
+// Status is how a run ended.
+type Status string
+
+// The statuses of a run.
+const (
+	Done       Status = "done"
+	Diverged   Status = "diverged"   // a weight or estimate stopped being finite; this is a result
+	Failed     Status = "failed"     // an error or a panic; the next `train` tries again
+	Unfinished Status = "unfinished" // not started, interrupted, or its files are damaged
+)
+
+// Finished reports whether a run has its result, and so a curve.
+func (s Status) Finished() bool { return s == Done || s == Diverged }
+
+// Study is what a folder holds. It may be partial.
+type Study struct {
+	Dir          string
+	Name         string
+	Groups       []*Group
+	Confirmation []*Group // winning settings again, on reserved seeds; never part of Groups
+}
+
+// Group is one variant and one choice of swept settings, over all its seeds.
+type Group struct {
+	GroupPlan
+	Runs []*Run
+}
+
+// Run is one seed of a group, as summary.json gives it.
+type Run struct {
+	Variant  string   `json:"variant"`
+	Settings Settings `json:"settings"`
+	Seed     uint64   `json:"seed"`
+	Status   Status   `json:"status"`
+	Cause    string   `json:"cause,omitempty"` // why it diverged or failed, or which file is damaged
+	Steps    int64    `json:"steps"`
+	Dir      string   `json:"dir"` // relative to the study's folder, with forward slashes
+	Optimal  Number   `json:"optimal"`
+	// Final is the last row of metrics.csv, without the columns that never had a value.
+	Final Metrics `json:"final"`
+	// Whether training ever met a reward other than 0, and a goal. The second is false in a world with no goal.
+	SawReward   bool `json:"saw_reward"`
+	ReachedGoal bool `json:"reached_goal"`
+}
+
+// Read opens a study's folder and verifies every run's files. A run whose files are damaged
+// counts as unfinished, and its Cause names the file.
+func Read(dir string) (*Study, error) {
+	manifest, err := ReadManifest(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &env.InputError{File: dir, Cause: "not a folder that `gridtruth train` wrote: it has no " + ManifestFile}
+	} else if err != nil {
+		return nil, err
+	}
+	study := &Study{Dir: dir, Name: manifest.Name}
+	if study.Groups, err = readGroups(dir, manifest.Groups); err != nil {
+		return nil, err
+	}
+	study.Confirmation, err = readGroups(dir, manifest.Confirmation)
+	return study, err
+}
+
+func readGroups(dir string, plans []GroupPlan) ([]*Group, error) {
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	groups := make([]*Group, len(plans))
+	for i, plan := range plans {
+		seeds := slices.Concat(plan.Seeds, plan.EarlierSeeds)
+		slices.Sort(seeds)
+		group := &Group{GroupPlan: plan, Runs: make([]*Run, len(seeds))}
+		groups[i] = group
+		for first := 0; first < len(seeds); first += 64 {
+			readers.Go(func() (err error) {
+				for j := first; j < min(first+64, len(seeds)) && err == nil; j++ {
+					group.Runs[j], err = group.Folder(dir, seeds[j]).Read()
+				}
+				return err
+			})
+		}
+	}
+	if err := readers.Wait(); err != nil {
+		return nil, err
+	}
+	// What an earlier command left unfinished, and the latest does not ask for, is not missing.
+	for _, group := range groups {
+		group.Runs = slices.DeleteFunc(group.Runs, func(run *Run) bool {
+			_, earlier := slices.BinarySearch(group.EarlierSeeds, run.Seed)
+			return earlier && !run.Status.Finished()
+		})
+	}
+	return slices.DeleteFunc(groups, func(g *Group) bool { return len(g.Runs) == 0 }), nil
+}
+
+// Runs returns the runs of every group in order, without the confirmation's.
+func (s *Study) Runs() []*Run { return runsOf(s.Groups) }
+
+func runsOf(groups []*Group) []*Run {
+	runs := []*Run{}
+	for _, group := range groups {
+		runs = append(runs, group.Runs...)
+	}
+	return runs
+}
+
+// Count returns how many runs have a status, the confirmation's included.
+func (s *Study) Count(status Status) int {
+	count := 0
+	for _, run := range runsOf(slices.Concat(s.Groups, s.Confirmation)) {
+		if run.Status == status {
+			count++
+		}
+	}
+	return count
+}
+
+// Path returns where one of a run's files is.
+func (s *Study) Path(run *Run, file string) string {
+	return filepath.Join(s.Dir, filepath.FromSlash(run.Dir), file)
+}
+
+// Finals returns how the group's finished runs ended.
+func (g *Group) Finals() []stats.Final {
+	var finals []stats.Final
+	for _, run := range g.Runs {
+		if run.Status.Finished() {
+			finals = append(finals, stats.Final{Diverged: run.Status == Diverged, Metrics: run.Final})
+		}
+	}
+	return finals
+}
+
+// Number is a float64 that JSON holds as null unless it is finite. Null reads back as NaN.
+type Number float64
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *Number) UnmarshalJSON(data []byte) error {
+	*n = Number(math.NaN())
+	return json.Unmarshal(data, (*float64)(n))
+}
+
+// Metrics maps a metric's name to its value, which may be infinite, or NaN for none.
+type Metrics map[string]float64
+
+// MarshalJSON writes each value as a Number.
+func (m Metrics) MarshalJSON() ([]byte, error) {
+	numbers := make(map[string]Number, len(m))
+	for name, value := range m {
+		numbers[name] = Number(value)
+	}
+	return json.Marshal(numbers)
+}
+
+// DamageError names a file that is not as it was written.
+type DamageError struct {
+	Path, Cause string
+}
+
+func (e *DamageError) Error() string { return fmt.Sprintf("%s is damaged: %s", e.Path, e.Cause) }
+
+func checkFormat(path string, format int) error {
+	if format > Format {
+		return &env.InputError{File: path, Cause: fmt.Sprintf("has format %d, and this gridtruth reads up to %d: use a newer version", format, Format)}
+	}
+	return nil
+}
