@@ -1,0 +1,209 @@
+package nets
+
+import (
+	"slices"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/gridtruth/gridtruth/internal/simd"
+)
+
+// blockRows is how many rows go through all layers together, so that they stay in cache.
+const blockRows = 96
+
+// Masked is the output for an action that a state lacks. Its softmax probability is exactly 0.
+const Masked = -1e30
+
+// Inputs is what a network sees of each observation.
+type Inputs struct {
+	Features []float32 // [observation][Shape.Inputs]; nil if observation i is the one-hot vector i
+	Actions  []int32   // by observation: outputs from this one on are Masked; nil to mask none
+}
+
+// MLP runs a multilayer perceptron on a batch of observations. A row's output never depends on
+// the other rows. No method allocates, and a returned slice lasts until that method's next call.
+type MLP struct {
+	Shape
+	Params []float32 // the caller's, and the caller may change them between calls
+	Grad   []float32 // the caller's; Backward overwrites it
+
+	ops         layerOps
+	actions     []int32 // nil if no output is masked
+	consecutive []int32 // ForwardAll's batch
+
+	graph   *graph
+	layers  gorgonia.Nodes // the features (nil if one-hot), then each layer's output
+	weights gorgonia.Nodes
+
+	forward, backward, tangent pass
+	output, seed, pushed       *buffer
+	direction                  []float32 // the v of J·v, laid out like Params
+}
+
+// pass is a program, split by how often each part has to run.
+type pass struct{ before, eachBlock, after program }
+
+// NewMLP compiles a network for batches of up to capacity rows. params and grad have
+// shape.Size() entries; grad is nil for a network that only runs forward.
+func NewMLP(shape Shape, inputs Inputs, params, grad []float32, capacity int) *MLP {
+	gorgoniaLock.Lock()
+	defer gorgoniaLock.Unlock()
+	m := &MLP{Shape: shape, Params: params, Grad: grad, graph: newGraph(), consecutive: make([]int32, capacity)}
+	if slices.ContainsFunc(inputs.Actions, func(n int32) bool { return int(n) < shape.Outputs }) {
+		m.actions = inputs.Actions
+	}
+	m.ops.rows = &axis{capacity: capacity, nominal: nominalObservations, block: min(capacity, blockRows)}
+
+	var x *gorgonia.Node // nil for one-hot inputs
+	if inputs.Features != nil {
+		table, b := m.graph.input(fixedAxis(len(inputs.Features)/shape.Inputs), shape.Inputs)
+		b.data = inputs.Features
+		x = m.ops.features(table)
+	}
+	weights := m.leaves(params)
+	layers := gorgonia.Nodes{x}
+	for i := range len(shape.Hidden) + 1 {
+		layers = append(layers, m.layer(m.activation(i), layers[i], weights[2*i], weights[2*i+1]))
+	}
+	output := layers[len(layers)-1]
+	m.forward = m.split(m.graph.compile(grad != nil, output))
+	m.output = m.graph.buffers[output]
+	if grad == nil {
+		return m
+	}
+
+	var seed *gorgonia.Node
+	seed, m.seed = m.graph.allocated(m.ops.rows, shape.Outputs)
+	gradients := pullBack(output, seed, weights)
+	m.backward = m.split(m.graph.compile(false, gradients...))
+	for i, layer := range shape.Layers(grad) {
+		m.graph.buffers[gradients[2*i]].data, m.graph.buffers[gradients[2*i+1]].data = layer.Weight, layer.Bias
+	}
+	m.layers, m.weights = layers, weights
+	return m
+}
+
+func (m *MLP) activation(layer int) Activation {
+	if layer == len(m.Hidden) {
+		return identity
+	}
+	return m.Activation
+}
+
+func (m *MLP) layer(activation Activation, x, weight, bias *gorgonia.Node) *gorgonia.Node {
+	if x == nil {
+		return m.ops.lookup(activation, weight, bias)
+	}
+	return m.ops.dense(activation, x, weight, bias)
+}
+
+// leaves returns inputs that read a flat vector: each layer's weight, then its bias.
+func (m *MLP) leaves(flat []float32) (nodes gorgonia.Nodes) {
+	for _, layer := range m.Layers(flat) {
+		for _, tensor := range [][]float32{layer.Weight, layer.Bias} {
+			node, b := m.graph.input(fixedAxis(len(tensor)/layer.Out), layer.Out)
+			b.data = tensor
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+// split sorts a program's instructions: work on weights alone comes before the blocks of rows,
+// and work on sums over the rows after them.
+func (m *MLP) split(p program) (parts pass) {
+	byRow := func(b *buffer) bool { return b.rows == m.ops.rows }
+	summed := func(b *buffer) bool {
+		return slices.ContainsFunc(parts.eachBlock, func(step instruction) bool { return step.out == b })
+	}
+	for _, step := range p {
+		switch {
+		case byRow(step.out) || slices.ContainsFunc(step.in, byRow):
+			parts.eachBlock = append(parts.eachBlock, step)
+		case slices.ContainsFunc(step.in, summed):
+			parts.after = append(parts.after, step)
+		default:
+			parts.before = append(parts.before, step)
+		}
+	}
+	return parts
+}
+
+func (m *MLP) run(p *pass) {
+	p.before.run()
+	rows := m.ops.rows
+	for rows.from = 0; rows.from < len(m.ops.observations); rows.from += rows.block {
+		rows.count = min(rows.block, len(m.ops.observations)-rows.from)
+		p.eachBlock.run()
+	}
+	p.after.run()
+}
+
+func (m *MLP) batchOf(b *buffer) []float32 { return b.data[:len(m.ops.observations)*m.Outputs] }
+
+// Capacity returns the most rows that Forward takes.
+func (m *MLP) Capacity() int { return m.ops.rows.capacity }
+
+// Forward returns a row of outputs for each observation. Backward and Tangent refer to this
+// batch, so until they are done neither observations nor Params may change.
+func (m *MLP) Forward(observations []int32) []float32 {
+	m.ops.observations = observations
+	m.run(&m.forward)
+	outputs := m.batchOf(m.output)
+	if m.actions != nil {
+		for row, observation := range observations {
+			for action := int(m.actions[observation]); action < m.Outputs; action++ {
+				outputs[row*m.Outputs+action] = Masked
+			}
+		}
+	}
+	return outputs
+}
+
+// Backward sets Grad = Jᵀu, where J is the Jacobian of the last Forward's outputs, which must
+// have had at least one row. u has their shape, and is 0 where they are Masked.
+func (m *MLP) Backward(u []float32) {
+	simd.Flush(m.batchOf(m.seed), u)
+	m.run(&m.backward)
+}
+
+// Tangent returns J·v, how the last Forward's outputs change as Params move along v.
+// Its first call compiles it.
+func (m *MLP) Tangent(v []float32) []float32 {
+	if m.direction == nil {
+		m.compileTangent()
+	}
+	copy(m.direction, v)
+	m.run(&m.tangent)
+	return m.batchOf(m.pushed)
+}
+
+// compileTangent applies the product rule to each layer: d(x·W + b) = x·dW + db + dx·W.
+func (m *MLP) compileTangent() {
+	gorgoniaLock.Lock()
+	defer gorgoniaLock.Unlock()
+	m.direction = simd.Alloc(m.Size())
+	directions := m.leaves(m.direction)
+	var change *gorgonia.Node
+	for i, x := range m.layers[:len(m.layers)-1] {
+		sum := m.layer(identity, x, directions[2*i], directions[2*i+1])
+		if i > 0 {
+			sum = m.ops.plusProduct(sum, change, m.weights[2*i])
+		}
+		change = m.ops.timesSlope(m.activation(i), sum, m.layers[i+1])
+	}
+	m.tangent = m.split(m.graph.compile(false, change))
+	m.pushed = m.graph.buffers[change]
+}
+
+// ForwardAll runs Forward on observations 0 to count − 1, a batch at a time, and hands visit
+// each batch's first observation and its outputs.
+func (m *MLP) ForwardAll(count int, visit func(first int, outputs []float32)) {
+	for first := 0; first < count; first += len(m.consecutive) {
+		batch := m.consecutive[:min(len(m.consecutive), count-first)]
+		for i := range batch {
+			batch[i] = int32(first + i)
+		}
+		visit(first, m.Forward(batch))
+	}
+}

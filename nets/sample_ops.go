@@ -1,0 +1,110 @@
+package nets
+
+import (
+	"math"
+
+	"gorgonia.org/gorgonia"
+
+	"github.com/gridtruth/gridtruth/internal/simd"
+)
+
+// LogSoftmax sets each row of dst to the log-probabilities of that row of logits, by the same
+// arithmetic as Expr.LogSoftmax. scratch is as long as dst.
+func LogSoftmax(dst, logits, scratch []float32, cols int) {
+	for at := 0; at < len(dst); at += cols {
+		row, shifted := logits[at:at+cols], dst[at:at+cols]
+		top := row[0]
+		for _, logit := range row[1:] {
+			top = max(top, logit)
+		}
+		for i, logit := range row {
+			shifted[i] = logit - top
+		}
+	}
+	simd.Exp(scratch[:len(dst)], dst)
+	for at := 0; at < len(dst); at += cols {
+		sum := 0.0
+		for _, weight := range scratch[at : at+cols] {
+			sum += float64(weight)
+		}
+		logSum, row := float32(math.Log(sum)), dst[at:at+cols]
+		for i := range row {
+			row[i] -= logSum
+		}
+	}
+}
+
+func logSoftmax(rows *axis, logits *gorgonia.Node) *gorgonia.Node {
+	cols := width(logits)
+	scratch := simd.Alloc(max(rows.capacity, rows.nominal) * cols)
+	return fusedOp{
+		name: "logSoftmax", rows: rows, cols: cols,
+		run: func(out *buffer, in []*buffer) { LogSoftmax(out.window(), in[0].window(), scratch, cols) },
+		derivative: func(_ gorgonia.Nodes, out, grad *gorgonia.Node) gorgonia.Nodes {
+			total := repeatColumn(rows, rowSums(rows, grad), cols)
+			share := gorgonia.Must(gorgonia.HadamardProd(gorgonia.Must(gorgonia.Exp(out)), total))
+			return gorgonia.Nodes{gorgonia.Must(gorgonia.Sub(grad, share))}
+		},
+	}.on(logits)
+}
+
+// rowSums is a column that holds the sum of each row of x.
+func rowSums(rows *axis, x *gorgonia.Node) *gorgonia.Node {
+	cols := width(x)
+	return fusedOp{
+		name: "rowSums", rows: rows, cols: 1,
+		run: func(out *buffer, in []*buffer) {
+			sums, x := out.window(), in[0].window()
+			for row := range sums {
+				var sum float32
+				for _, value := range x[row*cols:][:cols] {
+					sum += value
+				}
+				sums[row] = sum
+			}
+		},
+		derivative: func(_ gorgonia.Nodes, _, grad *gorgonia.Node) gorgonia.Nodes {
+			return gorgonia.Nodes{repeatColumn(rows, grad, cols)}
+		},
+	}.on(x)
+}
+
+func repeatColumn(rows *axis, column *gorgonia.Node, cols int) *gorgonia.Node {
+	return fusedOp{name: "repeatColumn", rows: rows, cols: cols, run: func(out *buffer, in []*buffer) {
+		y := out.window()
+		for row, value := range in[0].window() {
+			copies := y[row*cols:][:cols]
+			for i := range copies {
+				copies[i] = value
+			}
+		}
+	}}.on(column)
+}
+
+// gather is a column with an entry for each sample, taken from x, whose rows are observations.
+// From several columns it takes the sample's action.
+func (l *Loss) gather(x *gorgonia.Node) *gorgonia.Node {
+	cols := width(x)
+	index := &l.rowOf
+	if cols > 1 {
+		index = &l.entryOf
+	}
+	return fusedOp{
+		name: "gather", rows: l.samples, cols: 1,
+		run: func(out *buffer, in []*buffer) {
+			y, x := out.window(), in[0].window()
+			for sample, at := range (*index)[:len(y)] {
+				y[sample] = x[at]
+			}
+		},
+		derivative: func(_ gorgonia.Nodes, _, grad *gorgonia.Node) gorgonia.Nodes {
+			return gorgonia.Nodes{fusedOp{name: "scatterAdd", rows: l.rows, cols: cols, run: func(out *buffer, in []*buffer) {
+				sums, x := out.window(), in[0].window()
+				clear(sums)
+				for sample, at := range (*index)[:len(x)] {
+					sums[at] += x[sample]
+				}
+			}}.on(grad)}
+		},
+	}.on(x)
+}
