@@ -3,6 +3,7 @@ package agent
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/optim"
@@ -53,4 +54,12 @@ func allFinite[T float32 | float64](values []T) bool {
 		}
 	}
 	return true
+}
+
+// among checks that a name is among the choices.
+func among[T ~string](key string, value T, choices ...T) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return env.Invalid(key, fmt.Sprintf("must be one of %v, not %q", choices, value))
 }
