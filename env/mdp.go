@@ -2,10 +2,7 @@
 // that samples it. Solvers read the same table, so they cannot disagree with the simulator.
 package env
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // Outcome is one thing that can follow an action.
 type Outcome struct {
@@ -47,38 +44,39 @@ func (m *MDP) Row(state, action int) []Outcome {
 	return m.Outcomes[m.FirstOutcome[pair]:m.FirstOutcome[pair+1]]
 }
 
-// Reachable reports, by state, whether some policy gets there from a start without terminating.
-func (m *MDP) Reachable() []bool {
-	reached := make([]bool, m.States())
-	var queue []int32
+// Leaving returns the outcomes of all of a state's actions. The caller must not change them.
+func (m *MDP) Leaving(state int) []Outcome {
+	return m.Outcomes[m.FirstOutcome[m.FirstPair[state]]:m.FirstOutcome[m.FirstPair[state+1]]]
+}
+
+// Distances returns, by state, the fewest steps in which some policy may get there from
+// a start without terminating, or −1 if none can.
+func (m *MDP) Distances() []int32 {
+	distances := make([]int32, m.States())
+	queue := make([]int32, 0, m.States())
 	for state, prob := range m.Start {
 		if prob > 0 {
-			reached[state] = true
 			queue = append(queue, int32(state))
+		} else {
+			distances[state] = -1
 		}
 	}
 	for head := 0; head < len(queue); head++ {
-		for _, outcome := range m.leaving(int(queue[head])) {
-			if !outcome.Terminated && !reached[outcome.Next] {
-				reached[outcome.Next] = true
+		for _, outcome := range m.Leaving(int(queue[head])) {
+			if !outcome.Terminated && distances[outcome.Next] < 0 {
+				distances[outcome.Next] = distances[queue[head]] + 1
 				queue = append(queue, outcome.Next)
 			}
 		}
 	}
-	return reached
+	return distances
 }
 
-// GoalReachable reports whether some policy reaches a goal from some start.
-func (m *MDP) GoalReachable() bool {
-	for state, reached := range m.Reachable() {
-		if reached && slices.ContainsFunc(m.leaving(state), func(o Outcome) bool { return o.Goal }) {
-			return true
-		}
+// Reachable reports, by state, whether some policy gets there from a start without terminating.
+func (m *MDP) Reachable() []bool {
+	reached := make([]bool, m.States())
+	for state, distance := range m.Distances() {
+		reached[state] = distance >= 0
 	}
-	return false
-}
-
-// leaving returns the outcomes of all of a state's actions.
-func (m *MDP) leaving(state int) []Outcome {
-	return m.Outcomes[m.FirstOutcome[m.FirstPair[state]]:m.FirstOutcome[m.FirstPair[state+1]]]
+	return reached
 }

@@ -31,8 +31,8 @@ func NewWorld(m *MDP) *World {
 }
 
 // DefaultMaxSteps is the time limit of a world that has none of its own: four steps for
-// each state (of one level), and from 100 to 10,000.
-func DefaultMaxSteps(states int) int { return min(max(4*states, 100), 10_000) }
+// each state, but from 100 to 1,000. The cost of scoring an episode exactly grows with it.
+func DefaultMaxSteps(states int) int { return min(max(4*states, 100), 1000) }
 
 // ForSeed returns the world of one run. That is w itself, unless it has Arms: then it is
 // a private copy, whose table the run's simulator changes in place if the arms drift.

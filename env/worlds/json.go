@@ -1,0 +1,174 @@
+package worlds
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/env"
+)
+
+// document is a file of valid JSON that is read in place. Unlike encoding/json's decoder it keeps
+// each value's line, shows duplicate keys, and can size a table before any of it is allocated.
+type document struct {
+	file, text string
+}
+
+// value is a JSON value, as its span in the document. The zero value is one that is absent.
+type value struct{ begin, end int32 }
+
+func (v value) present() bool { return v.end > 0 }
+
+// parseDocument checks the syntax and returns the outermost value.
+func parseDocument(file, text string) (*document, value, error) {
+	d := &document{file: file, text: text}
+	if raw := []byte(text); !json.Valid(raw) {
+		syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, new(struct{}))) // it checks the syntax first
+		return nil, value{}, d.fault(value{begin: int32(max(syntax.Offset-1, 0))}, "not valid JSON: %v", syntax)
+	}
+	return d, d.valueAt(0), nil
+}
+
+// fault returns an error at a value's line.
+func (d *document) fault(at value, format string, arguments ...any) error {
+	return &env.InputError{File: d.file, Line: 1 + strings.Count(d.text[:at.begin], "\n"), Cause: fmt.Sprintf(format, arguments...)}
+}
+
+// valueAt returns the first value at or after an offset. At the end of a list or object it is empty.
+func (d *document) valueAt(offset int32) value {
+	begin := int(offset)
+	for isGap(d.text[begin]) {
+		begin++
+	}
+	depth := 0
+	for i := begin; i < len(d.text); i++ {
+		switch c := d.text[i]; {
+		case c == '"':
+			for i++; d.text[i] != '"'; i++ {
+				if d.text[i] == '\\' {
+					i++
+				}
+			}
+		case c == '[' || c == '{':
+			depth++
+		case depth == 0 && (c == ']' || c == '}' || isGap(c)):
+			return value{int32(begin), int32(i)}
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return value{int32(begin), int32(len(d.text))}
+}
+
+func isGap(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
+
+func (d *document) isList(v value) bool   { return d.text[v.begin] == '[' }
+func (d *document) isObject(v value) bool { return d.text[v.begin] == '{' }
+
+// members yields the keys and values of an object, or the values of a list with absent keys.
+func (d *document) members(container value) iter.Seq2[value, value] {
+	return func(yield func(key, member value) bool) {
+		for member := d.valueAt(container.begin + 1); member.end > member.begin; member = d.valueAt(member.end) {
+			var key value
+			if d.isObject(container) {
+				key, member = member, d.valueAt(member.end)
+			}
+			if !yield(key, member) {
+				return
+			}
+		}
+	}
+}
+
+func (d *document) count(container value) (count int) {
+	for range d.members(container) {
+		count++
+	}
+	return count
+}
+
+func (d *document) raw(v value) string { return d.text[v.begin:v.end] }
+
+// name returns a key without its quotes.
+func (d *document) name(key value) string { return d.text[key.begin+1 : key.end-1] }
+
+// excerpt returns a value on one short line, for a message.
+func (d *document) excerpt(v value) string {
+	const most = 40
+	if raw := d.raw(v); len(raw) > most {
+		return strings.Join(strings.Fields(strings.ToValidUTF8(raw[:most], "")), " ") + "…"
+	}
+	return strings.Join(strings.Fields(d.raw(v)), " ")
+}
+
+func (d *document) number(v value, what string) (float64, error) {
+	number, err := strconv.ParseFloat(d.raw(v), 64)
+	if err != nil {
+		return 0, d.fault(v, "%s must be a number, not %s", what, d.excerpt(v))
+	}
+	return number, nil
+}
+
+// state reads the number of one of so many states.
+func (d *document) state(v value, what string, states int) (int, error) {
+	number, err := d.number(v, what)
+	switch {
+	case err != nil:
+		return 0, err
+	case number != math.Trunc(number):
+		return 0, d.fault(v, "%s must be a whole number, not %s", what, d.excerpt(v))
+	case number < 0 || number >= float64(states):
+		return 0, d.fault(v, "%s %s is out of range: states are 0 to %d", what, d.excerpt(v), states-1)
+	}
+	return int(number), nil
+}
+
+// numbers reads a list of at most limit numbers.
+func (d *document) numbers(list value, what string, limit int) (numbers []float64, err error) {
+	if !d.isList(list) {
+		return nil, d.fault(list, "%s must be a list of numbers, not %s", what, d.excerpt(list))
+	}
+	for _, member := range d.members(list) {
+		if len(numbers) == limit {
+			return nil, d.fault(member, "%s has more than %d numbers", what, limit)
+		}
+		number, err := d.number(member, "an entry of "+what)
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers, nil
+}
+
+// numbered returns in order the members of a list, or of an object whose keys are 0, 1, 2 and so on.
+// Each is one noun, such as a state.
+func (d *document) numbered(container value, noun string, limit int) ([]value, error) {
+	if !d.isList(container) && !d.isObject(container) {
+		return nil, d.fault(container, "expected a list or an object of %ss, not %s", noun, d.excerpt(container))
+	}
+	count := d.count(container)
+	if count > limit {
+		return nil, d.fault(container, "%d %ss are past the limit of %d", count, noun, limit)
+	}
+	members := make([]value, count)
+	index := -1
+	for key, member := range d.members(container) {
+		index++
+		if key.present() {
+			var err error
+			if index, err = strconv.Atoi(d.name(key)); err != nil || index < 0 || index >= count {
+				return nil, d.fault(key, "the %s %s is out of range: %d %ss must be numbered 0 to %d", noun, d.excerpt(key), count, noun, count-1)
+			}
+			if members[index].present() {
+				return nil, d.fault(key, "duplicate key: the %s %d is given twice", noun, index)
+			}
+		}
+		members[index] = member
+	}
+	return members, nil
+}

@@ -1,0 +1,151 @@
+package worlds
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/gridworld"
+)
+
+// Definition is a world that a config can name. It has either a Spec or New.
+type Definition struct {
+	Name    string  `yaml:"name"`
+	Summary string  `yaml:"summary"` // one line, for `gridtruth list`
+	Gamma   float64 `yaml:"gamma"`   // the world's own discount, if not 0
+	// Spec has any source but a name. A config's other keys are laid over it.
+	Spec Spec `yaml:"env"`
+	// New builds a world that no Spec describes, usually with env.Builder and env.NewWorld.
+	New func() (*env.World, error) `yaml:"-"`
+}
+
+//go:embed builtin.yaml
+var builtinYAML []byte
+
+var (
+	registryLock sync.Mutex
+	registry     = builtins()
+)
+
+func builtins() map[string]Definition {
+	var definitions []Definition
+	decoder := yaml.NewDecoder(bytes.NewReader(builtinYAML))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&definitions); err != nil {
+		panic("worlds: builtin.yaml: " + err.Error())
+	}
+	byName := map[string]Definition{}
+	for _, definition := range append(definitions, chains...) {
+		byName[definition.Name] = definition
+	}
+	return byName
+}
+
+// Register adds a world to those that env.name may name. It panics if the name is
+// empty or taken, or unless the definition has exactly one of New and a source other than a name.
+func Register(definition Definition) {
+	registryLock.Lock()
+	defer registryLock.Unlock()
+	definition.Name = canonical(definition.Name)
+	if _, taken := registry[definition.Name]; taken || definition.Name == "" {
+		panic(fmt.Sprintf("worlds: the name %q is empty or taken", definition.Name))
+	}
+	if definition.Spec.Name != "" || (definition.New != nil) == (len(definition.Spec.sources()) > 0) {
+		panic(fmt.Sprintf("worlds: %s needs either New or a Spec whose source is not a name", definition.Name))
+	}
+	registry[definition.Name] = definition
+}
+
+// Lookup finds a world by its name, in any case and with "_" for "-".
+func Lookup(name string) (Definition, bool) {
+	registryLock.Lock()
+	defer registryLock.Unlock()
+	definition, found := registry[canonical(name)]
+	return definition, found
+}
+
+// List returns the built-in and registered worlds, in the order of their names.
+func List() []Definition {
+	registryLock.Lock()
+	defer registryLock.Unlock()
+	return slices.SortedFunc(maps.Values(registry), func(a, b Definition) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func canonical(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+// openNamed lays the spec over its definition's. The spec keeps its name as its only source.
+func (s *Spec) openNamed() (source, error) {
+	definition, found := Lookup(s.Name)
+	if !found {
+		var names []string
+		for _, known := range List() {
+			names = append(names, known.Name)
+		}
+		return source{}, env.Invalid("name", fmt.Sprintf("unknown world %q; the worlds are %s", s.Name, strings.Join(names, ", ")))
+	}
+	full := s.over(definition.Spec)
+	var from source
+	var err error
+	if definition.New != nil {
+		from, err = full.openBuilt(definition.Name, "", definition.private)
+	} else {
+		from, err = full.open()
+	}
+	if err != nil {
+		return from, within("name", err, false)
+	}
+	*s = full.over(Spec{Name: definition.Name})
+	build := from.build
+	from.build = func() (*env.World, error) {
+		world, err := build()
+		if err == nil {
+			world.Gamma = cmp.Or(definition.Gamma, world.Gamma)
+		}
+		return world, err
+	}
+	return from, nil
+}
+
+// private returns a copy of New's world for Build to change, since New may return the same one each time.
+func (d Definition) private() (*env.World, error) {
+	world, err := d.New()
+	if err != nil {
+		return nil, err
+	}
+	world = new(*world)
+	world.Warnings = slices.Clip(world.Warnings)
+	if world.Test != nil {
+		world.Test = new(*world.Test)
+	}
+	return world, nil
+}
+
+// over returns base, with its source, and with the other keys that s sets in place of its own.
+func (s *Spec) over(base Spec) Spec {
+	base.MaxSteps, base.Observation = cmp.Or(s.MaxSteps, base.MaxSteps), cmp.Or(s.Observation, base.Observation)
+	base.ViewSize, base.GoalDirection = cmp.Or(s.ViewSize, base.ViewSize), cmp.Or(s.GoalDirection, base.GoalDirection)
+	base.Slip = cmp.Or(s.Slip, base.Slip)
+	base.StepReward, base.BumpReward = cmp.Or(s.StepReward, base.StepReward), cmp.Or(s.BumpReward, base.BumpReward)
+	if len(s.Wind) > 0 {
+		base.Wind = s.Wind
+	} else if s.Wind != nil && len(base.Wind) > 0 {
+		base.Wind = make([]int, len(base.Wind)) // `wind: []` calms the world in a form that a resolved config keeps
+	}
+	if len(s.Tiles) > 0 {
+		tiles := map[string]gridworld.Tile{}
+		maps.Copy(tiles, base.Tiles)
+		for name, tile := range s.Tiles {
+			tiles[name] = tile.Over(tiles[name])
+		}
+		base.Tiles = tiles
+	}
+	return base
+}
