@@ -10,4 +10,13 @@ var algorithms = []Algorithm{
 	// Prediction, episodic policy gradient and replay.
 
 	// Tabular control and bandits.
+	{"q_learning", "Q-learning: off-policy temporal-difference control on a table", func() Settings { return NewQLearning() }},
+	{"double_q", "Double Q-learning: two tables, so that noise does not inflate the maximum", func() Settings { return NewDoubleQ() }},
+	{"sarsa", "SARSA: learns the values of the ε-greedy policy that it follows", func() Settings { return NewSarsa() }},
+	{"expected_sarsa", "Expected SARSA: averages over the next action instead of sampling it", func() Settings { return NewExpectedSarsa() }},
+	{"dyna_q", "Dyna-Q: Q-learning on real steps and on steps from a learned model", func() Settings { return NewDynaQ() }},
+	{"model_based", "Estimates the MDP by counting, and plans on the estimate", func() Settings { return NewModelBased() }},
+	{"epsilon_greedy", "Bandits: the best arm so far, or a random one with chance ε", func() Settings { return NewEpsilonGreedy() }},
+	{"ucb", "Bandits: the arm with the highest upper confidence bound", func() Settings { return NewUCB() }},
+	{"gradient_bandit", "Bandits: gradient ascent on a softmax of preferences", func() Settings { return NewGradientBandit() }},
 }

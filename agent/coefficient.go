@@ -8,7 +8,7 @@ import (
 // coefficient reads a schedule whose n is counted for each entry of a table: updates of a
 // value for a step size, visits to an observation for ε. With one entry, n is a global count.
 type coefficient struct {
-	constant float64
+	latest   float64 // what use last returned; at first, what it will
 	varies   bool
 	schedule optim.Schedule
 	total    int64   // the run's steps
@@ -16,8 +16,8 @@ type coefficient struct {
 }
 
 func newCoefficient(schedule optim.Schedule, entries int, total int64) coefficient {
-	constant, fixed := schedule.Fixed()
-	c := coefficient{constant: constant, varies: !fixed, schedule: schedule, total: total}
+	_, fixed := schedule.Fixed()
+	c := coefficient{latest: schedule.At(1, 1, total), varies: !fixed, schedule: schedule, total: total}
 	if schedule.UsesN() {
 		c.counts = make([]int64, entries)
 	}
@@ -28,18 +28,18 @@ func newCoefficient(schedule optim.Schedule, entries int, total int64) coefficie
 // It is small enough to be inlined, so a constant costs a loop no call.
 func (c *coefficient) use(entry int, t int64) float64 {
 	if c.varies {
-		return c.useVarying(entry, t)
+		c.advance(entry, t)
 	}
-	return c.constant
+	return c.latest
 }
 
-func (c *coefficient) useVarying(entry int, t int64) float64 {
+func (c *coefficient) advance(entry int, t int64) {
 	n := int64(1)
 	if c.counts != nil {
 		c.counts[entry]++
 		n = c.counts[entry]
 	}
-	return c.schedule.At(t, n, c.total)
+	c.latest = c.schedule.At(t, n, c.total)
 }
 
 // peek returns what use would, and counts nothing.
@@ -51,4 +51,7 @@ func (c *coefficient) peek(entry int, t int64) float64 {
 	return c.schedule.At(t, n, c.total)
 }
 
-func (c *coefficient) State(archive *state.Archive) { state.Slice(archive, "counts", c.counts) }
+func (c *coefficient) State(archive *state.Archive) {
+	state.Value(archive, "latest", &c.latest)
+	state.Slice(archive, "counts", c.counts)
+}

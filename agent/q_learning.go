@@ -1,0 +1,45 @@
+package agent
+
+import "cmp"
+
+// Q-learning (Watkins, 1989; Sutton and Barto, section 6.5):
+//
+//	Q(s, a) ← Q(s, a) + α (r + γ max Q(s′, ·) − Q(s, a))
+
+// QLearning holds the settings of `q_learning`.
+type QLearning struct {
+	TableSettings `yaml:",inline"`
+}
+
+// NewQLearning returns the defaults.
+func NewQLearning() *QLearning { return &QLearning{tableDefaults("0.1")} }
+
+// New implements Settings.
+func (s *QLearning) New(setup Setup) (Agent, error) {
+	return &qLearning{s.newTableAgent(setup)}, nil
+}
+
+type qLearning struct{ tableAgent }
+
+func (a *qLearning) Advance(steps int64) {
+	for range steps {
+		observation, action, step := a.act()
+		a.learn(observation, action, a.q.greedyTarget(step, a.gamma))
+	}
+}
+
+// EpsilonGreedy holds the settings of `epsilon_greedy` (Sutton and Barto, section 2.4).
+// Every pull ends its episode, so Q-learning's update is the bandit's: Q(a) ← Q(a) + α (r − Q(a)).
+type EpsilonGreedy struct {
+	QLearning `yaml:",inline"`
+}
+
+// NewEpsilonGreedy returns the defaults.
+func NewEpsilonGreedy() *EpsilonGreedy {
+	return &EpsilonGreedy{QLearning{tableDefaults("1/n")}}
+}
+
+// Validate implements Settings.
+func (s *EpsilonGreedy) Validate(task Task) (Plan, error) {
+	return task.tablePlan(tableBytes), cmp.Or(task.needBandit(), s.check(task))
+}
