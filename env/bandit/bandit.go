@@ -26,7 +26,7 @@ const maxScale = env.MaxReward / 1000
 // Spec describes a bandit: the env.bandit section of a config.
 // Its zero value is the ten-armed testbed of Sutton and Barto.
 type Spec struct {
-	Distribution string    `yaml:"distribution,omitempty" doc:"gaussian, or bernoulli for rewards of 1 and 0"`
+	Distribution string    `yaml:"distribution,omitempty" enum:"gaussian,bernoulli" doc:"gaussian, or bernoulli for rewards of 1 and 0"`
 	Arms         *int      `yaml:"arms,omitempty" doc:"The number of arms whose means are drawn for each seed"`
 	Means        []float64 `yaml:"means,omitempty" doc:"The mean of each arm, the same for every seed"`
 	Mean         *float64  `yaml:"mean,omitempty" doc:"The centre of the normal distribution that Gaussian means are drawn from"`

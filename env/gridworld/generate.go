@@ -12,7 +12,7 @@ import (
 
 // Generator describes a set of levels of one family: the env.generate section of a config.
 type Generator struct {
-	Family     string   `yaml:"family,omitempty" doc:"maze, rooms, lake or door-key"`
+	Family     string   `yaml:"family,omitempty" enum:"maze,rooms,lake,door-key" doc:"The kind of level"`
 	Size       *int     `yaml:"size,omitempty" doc:"The height and width of a level"`
 	Density    *float64 `yaml:"density,omitempty" doc:"The share of obstacles: a lake's holes, a maze's walls kept, the pillars in rooms and door-key"`
 	Levels     *int     `yaml:"levels,omitempty" doc:"Distinct training levels; each episode draws one"`

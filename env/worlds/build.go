@@ -120,10 +120,16 @@ func (s *Spec) openGrid() (source, error) {
 	if fault, ok := errors.AsType[*env.InputError](err); ok && s.MapFile != "" {
 		fault.File, fault.Key = s.MapFile, ""
 	}
+	if err != nil {
+		return source{}, err
+	}
+	if s.Map != nil {
+		s.Map = strings.Fields(m.String()) // one form, however it was typed
+	}
 	return source{
 		maxSteps: gridworld.DefaultMaxSteps(m.Height, m.Width), observation: env.KindOneHot,
 		build: func() (*env.World, error) { return gridworld.Build([]gridworld.Map{m}, rules) },
-	}, err
+	}, nil
 }
 
 func (s *Spec) openLevels(rules gridworld.Rules) (source, error) {

@@ -20,7 +20,7 @@ type Spec struct {
 
 	Start         *int   `yaml:"start,omitempty" doc:"The start state of an mdp_file, in place of the file's own"`
 	MaxSteps      *int   `yaml:"max_steps,omitempty" doc:"The time limit: it truncates an episode and never changes a value target"`
-	Observation   string `yaml:"observation,omitempty" doc:"What the agent sees: onehot, coords, view or features"`
+	Observation   string `yaml:"observation,omitempty" enum:"onehot,coords,view,features" doc:"What the agent sees: onehot, coords, view or features"`
 	ViewSize      *int   `yaml:"view_size,omitempty" doc:"The odd height and width of the view's window"`
 	GoalDirection *bool  `yaml:"goal_direction,omitempty" doc:"Whether the view includes the direction to the nearest goal"`
 
@@ -38,6 +38,20 @@ type Rows []string
 func (r *Rows) UnmarshalText(text []byte) error {
 	*r = strings.Split(strings.TrimRight(string(text), "\n"), "\n")
 	return nil
+}
+
+// Uses reports whether the spec's source has a use for a top-level key of the section.
+func (s Spec) Uses(key string) bool {
+	if definition, found := Lookup(s.Name); found {
+		return key != "start" && definition.Spec.Uses(key)
+	}
+	switch key {
+	case "start":
+		return s.MDPFile != ""
+	case "slip", "step_reward", "bump_reward", "wind", "tiles", "view_size", "goal_direction":
+		return s.Map != nil || s.MapFile != "" || s.Generate != nil || s.Name != "" // an unknown name is the fault to report
+	}
+	return true
 }
 
 // key is a key of the section, and whether a spec sets it.
