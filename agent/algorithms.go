@@ -8,6 +8,11 @@ var algorithms = []Algorithm{
 	{"a2c", "Advantage actor–critic: one gradient step on each short rollout", func() Settings { return NewA2C() }},
 
 	// Prediction, episodic policy gradient and replay.
+	{"td0", "TD(0): a policy's values from one-step targets, as a table, a linear function or a network", func() Settings { return NewTD0() }},
+	{"monte_carlo", "Monte Carlo: a policy's values from whole returns", func() Settings { return NewMonteCarlo() }},
+	{"reinforce", "REINFORCE: the policy gradient from whole returns, with or without a baseline", func() Settings { return NewReinforce() }},
+	{"actor_critic", "One-step actor–critic: the policy gradient from the TD error", func() Settings { return NewActorCritic() }},
+	{"dqn", "Deep Q-learning with replay, a target network and optional double targets", func() Settings { return NewDQN() }},
 
 	// Tabular control and bandits.
 	{"q_learning", "Q-learning: off-policy temporal-difference control on a table", func() Settings { return NewQLearning() }},

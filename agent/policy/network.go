@@ -3,13 +3,19 @@ package policy
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/internal/simd"
+	"github.com/gridtruth/gridtruth/nets"
 )
+
+// MaxHiddenLayers is the depth of the deepest network that is trained or read.
+const MaxHiddenLayers = 64
 
 // Layer is a dense layer as PyTorch holds it.
 type Layer struct {
@@ -71,6 +77,9 @@ func (f File) layers(names naming, observations *env.Observations) ([]Layer, err
 	}
 	if names.head != "" {
 		count++
+	}
+	if count > MaxHiddenLayers+1 {
+		return nil, f.fault("has %d hidden layers, and the limit is %d", count-1, MaxHiddenLayers)
 	}
 	layers, inputs := make([]Layer, count), observations.Width
 	for i := range layers {
@@ -136,12 +145,9 @@ func (f File) networkProbabilities(observations *env.Observations, activation st
 	if named, found := f.Metadata[ActivationKey]; found {
 		activation = named
 	}
-	activate, known := map[string]func(float64) float64{
-		"tanh": math.Tanh,
-		"relu": func(x float64) float64 { return max(x, 0) },
-	}[strings.ToLower(activation)]
+	kind := nets.Activation(strings.ToLower(activation))
 	switch {
-	case known || len(layers) == 1:
+	case kind == nets.Tanh || kind == nets.ReLU || len(layers) == 1:
 	case activation == "":
 		return nil, f.fault(`does not name its activation: save it with metadata={"activation": "tanh"} or "relu", or give solve agent.activation`)
 	default:
@@ -149,28 +155,32 @@ func (f File) networkProbabilities(observations *env.Observations, activation st
 	}
 	width := observations.MaxActions
 	probabilities := make([]float64, observations.Count()*width)
-	for observation, actions := range observations.Actions {
-		var x []float64
-		for i, layer := range layers {
-			y, inputs := make([]float64, len(layer.Bias)), len(layer.Weight)/len(layer.Bias)
-			for o := range y {
-				y[o] = float64(layer.Bias[o])
-				switch row := layer.Weight[o*inputs:][:inputs]; {
-				case i > 0:
-					for j, weight := range row {
-						y[o] += float64(weight) * activate(x[j])
-					}
-				case observations.Features == nil:
-					y[o] += float64(row[observation])
-				default:
-					for j, weight := range row {
-						y[o] += float64(weight) * float64(observations.Features[observation*inputs+j])
-					}
-				}
+	compile(layers, kind, observations).ForwardAll(observations.Count(), func(first int, outputs []float32) {
+		for i, actions := range observations.Actions[first:][:len(outputs)/width] {
+			row := probabilities[(first+i)*width:][:actions]
+			for action := range row {
+				row[action] = float64(outputs[i*width+action])
 			}
-			x = y
+			choose(row, row)
 		}
-		choose(probabilities[observation*width:][:actions], x[:actions])
+	})
+	if floats.HasNaN(probabilities) {
+		return nil, f.fault("has weights so large that its outputs overflow, as after a run that diverged")
 	}
 	return probabilities, nil
+}
+
+// compile returns the network as training runs it, so that both give the same outputs to the bit.
+func compile(layers []Layer, activation nets.Activation, observations *env.Observations) *nets.MLP {
+	const batch = 32 // small, since a file's layers may be very wide
+	shape := nets.Shape{Inputs: observations.Width, Outputs: observations.MaxActions, Activation: activation}
+	for _, layer := range layers[:len(layers)-1] {
+		shape.Hidden = append(shape.Hidden, len(layer.Bias))
+	}
+	params := simd.Alloc(shape.Size())
+	for i, layer := range shape.Layers(params) {
+		simd.Transpose(layer.Weight, layers[i].Weight, layer.Out, layer.In)
+		copy(layer.Bias, layers[i].Bias)
+	}
+	return nets.NewMLP(shape, nets.Inputs{Features: observations.Features}, params, nil, batch)
 }

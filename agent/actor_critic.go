@@ -1,0 +1,106 @@
+package agent
+
+import (
+	"cmp"
+
+	"github.com/gridtruth/gridtruth/agent/policy"
+	"github.com/gridtruth/gridtruth/env/state"
+	"github.com/gridtruth/gridtruth/optim"
+)
+
+// ActorCritic is the one-step actor–critic (Sutton and Barto, 2018, section 13.5). At step k
+// of an episode, with δ = r + γ·V(s′) − V(s):
+//
+//	θ ← θ + α·γᵏ·δ·∇log π(a|s)
+//	w ← w + α_critic·δ·∇V(s)
+//
+// V(s′) is 0 after an end, but not after a time limit. The actor and the critic have the same
+// form and share no weights. The default α is 0.1 for a table or a linear function, and
+// linear 3e-4 to 0 for a network, which takes a step of Adam on every sample.
+type ActorCritic struct {
+	ActorCriticSettings `yaml:",inline"`
+}
+
+// NewActorCritic returns the defaults, which are tables.
+func NewActorCritic() *ActorCritic {
+	return &ActorCritic{ActorCriticSettings{ApproximatorSettings: approximatorDefaults()}}
+}
+
+// New implements Settings.
+func (s *ActorCritic) New(setup Setup) (Agent, error) {
+	return &oneStepActorCritic{s.newActorAndCritic(setup, defaultRates{"0.1", "0.1", "linear 3e-4 to 0"})}, nil
+}
+
+type oneStepActorCritic struct{ actorAndCritic }
+
+func (a *oneStepActorCritic) Advance(steps int64) {
+	for range steps {
+		t := a.step()
+		target := t.Reward + a.gamma*t.valueAfter(a.critic)
+		delta := target - a.critic.at(t.observation)[0]
+		a.one[0] = sample{observation: t.observation, action: t.action, weight: t.discount * delta}
+		a.actor.learn(a.one[:], a.steps)
+		a.fitCritic(t.observation, target)
+	}
+}
+
+// ActorCriticSettings are what the one-step actor–critic and REINFORCE share.
+type ActorCriticSettings struct {
+	ApproximatorSettings `yaml:",inline"`
+	CriticLearningRate   *optim.Schedule `yaml:"critic_learning_rate" doc:"The value function's step size; null is learning_rate."`
+}
+
+// Validate implements Settings.
+func (s *ActorCriticSettings) Validate(task Task) (Plan, error) {
+	plan, err := s.plan(task, task.Observations.MaxActions, 1)
+	return plan, cmp.Or(err, task.scheduleWithin("critic_learning_rate", s.CriticLearningRate, 0, unbounded))
+}
+
+// actorAndCritic is a softmax policy and an estimate of its value. An algorithm adds Advance.
+type actorAndCritic struct {
+	walker
+	settings *ActorCriticSettings
+	actor    softmaxApproximator
+	critic   approximator
+	one      [1]sample
+}
+
+func (s *ActorCriticSettings) newActorAndCritic(setup Setup, rates defaultRates) actorAndCritic {
+	rate := s.rate(rates)
+	return actorAndCritic{
+		walker: newWalker(setup, s.RewardScale), settings: s,
+		actor: s.newPolicy(setup, rate), critic: s.newValues(setup, *cmp.Or(s.CriticLearningRate, &rate), nil),
+	}
+}
+
+func (a *actorAndCritic) step() transition { return a.sample(a.actor.at(a.env.Observation())) }
+
+func (a *actorAndCritic) fitCritic(observation int32, target float64) {
+	a.one[0] = sample{observation: observation, weight: 1, target: target}
+	a.critic.learn(a.one[:], a.steps)
+}
+
+func (a *actorAndCritic) Check() error { return cmp.Or(a.actor.check(), a.critic.check()) }
+
+func (a *actorAndCritic) Estimates() Estimates {
+	return Estimates{Policy: a.actor.all(), Values: a.critic.all(), Target: VOfPolicy}
+}
+
+func (a *actorAndCritic) Metrics(report func(name string, value float64)) { a.actor.Metrics(report) }
+
+func (a *actorAndCritic) PullBack(u []float64) []float64 { return a.actor.PullBack(u) }
+
+func (a *actorAndCritic) LastGradient() []float64 { return a.actor.LastGradient() }
+
+func (a *actorAndCritic) Export() policy.File {
+	if layers := a.actor.layers(); layers != nil {
+		return policy.ActorCritic(a.observations, layers, a.critic.layers(), string(a.settings.Activation), a.rewardScale)
+	}
+	return policy.Table(a.observations, a.actor.all(), a.critic.all())
+}
+
+func (a *actorAndCritic) State(archive *state.Archive) {
+	a.walker.State(archive)
+	a.actor.State(archive.Sub("actor"))
+	a.critic.State(archive.Sub("critic"))
+}
