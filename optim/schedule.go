@@ -78,10 +78,16 @@ func (g *segment) length(start float64, total int64) float64 {
 }
 
 func (g *segment) decay(count float64) float64 {
-	if g.power == 1 {
-		return g.from / (g.offset + count)
+	base := g.offset + count
+	switch g.power {
+	case 1:
+		return g.from / base
+	case 2:
+		return g.from / (base * base)
+	case 0.5:
+		return g.from / math.Sqrt(base)
 	}
-	return g.from / math.Pow(g.offset+count, g.power)
+	return g.from * math.Exp(-g.power*math.Log(base)) // faster than math.Pow
 }
 
 // ramp returns the value at a share of the way, from 0 to 1. Rounding never takes it past an end.
