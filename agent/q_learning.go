@@ -21,10 +21,27 @@ func (s *QLearning) New(setup Setup) (Agent, error) {
 
 type qLearning struct{ tableAgent }
 
+// Advance is act and learn written out, because the compiler inlines neither and their calls
+// would be a quarter of a step.
 func (a *qLearning) Advance(steps int64) {
-	for range steps {
-		observation, action, step := a.act()
-		a.learn(observation, action, a.q.greedyTarget(step, a.gamma))
+	q := &a.q
+	for end := a.steps + steps; a.steps < end; {
+		a.steps++
+		observation := int(a.world.Observation())
+		epsilon, draw := a.epsilon.use(observation, a.steps), a.stream.Uint64()
+		leader := &q.leaders[observation]
+		action := int(leader.action)
+		if action == tied || explores(epsilon, draw) {
+			action = epsilonGreedyAction(q.row(observation), epsilon, draw)
+		}
+		entry := q.entry(observation, action)
+		rate := a.rate.use(entry, a.steps)
+		target := q.greedyTarget(a.world.Step(action), a.gamma)
+		if value := toward(q.values[entry], target, rate); action == int(leader.action) && value > leader.rival {
+			q.values[entry], leader.value = value, value
+		} else {
+			q.set(observation, action, value)
+		}
 	}
 }
 
