@@ -3,6 +3,8 @@
 package agent
 
 import (
+	"slices"
+
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/env/state"
 )
@@ -33,6 +35,8 @@ type Estimates struct {
 	Behavior []float64 // the policy that explores; nil if that is Policy
 	Values   []float64 // V or Q, as Target says; nil with NoTarget
 	Target   Target
+
+	BehaviorUnknown bool // the policy that explores is not Policy, but has no closed form
 }
 
 // Target names the exact quantity that an agent's values estimate.
@@ -67,8 +71,16 @@ type Modeler interface {
 type Task struct {
 	Observations *env.Observations
 	Bandit       bool    // one state, and a pull is a whole episode
+	Bernoulli    bool    // a bandit whose rewards are all 0 or 1
 	Gamma        float64 // the discount
 	Steps        int64   // the run's length as the config gives it
+}
+
+// NewTask describes a run on a world.
+func NewTask(world *env.World, gamma float64, steps int64) Task {
+	bernoulli := world.Bandit && world.MDP.Noise == nil &&
+		!slices.ContainsFunc(world.MDP.Outcomes, func(o env.Outcome) bool { return o.Reward != 0 && o.Reward != 1 })
+	return Task{Observations: world.Observations, Bandit: world.Bandit, Bernoulli: bernoulli, Gamma: gamma, Steps: steps}
 }
 
 // Plan is what a run will need, known before anything is allocated.

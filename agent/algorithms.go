@@ -24,4 +24,5 @@ var algorithms = []Algorithm{
 	{"epsilon_greedy", "Bandits: the best arm so far, or a random one with chance ε", func() Settings { return NewEpsilonGreedy() }},
 	{"ucb", "Bandits: the arm with the highest upper confidence bound", func() Settings { return NewUCB() }},
 	{"gradient_bandit", "Bandits: gradient ascent on a softmax of preferences", func() Settings { return NewGradientBandit() }},
+	{"thompson", "Bandits: the arm with the highest draw from its posterior", func() Settings { return NewThompson() }},
 }

@@ -16,6 +16,8 @@ func BenchmarkTabularStep(b *testing.B) {
 		{"epsilon_greedy", "epsilon_greedy", "", arms},
 		{"ucb", "ucb", "", arms},
 		{"gradient_bandit", "gradient_bandit", "", arms},
+		{"thompson", "thompson", "", arms},
+		{"thompson_beta", "thompson", "", "bandit: {distribution: bernoulli}"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			const warmUp = 2_000_000 // past the first rewards, before which every action is tied

@@ -47,10 +47,6 @@ func settingsOf(t testing.TB, name string, parts ...string) agent.Settings {
 	return settings
 }
 
-func taskOf(world *env.World, steps int64) agent.Task {
-	return agent.Task{Observations: world.Observations, Bandit: world.Bandit, Gamma: world.Gamma, Steps: steps}
-}
-
 // trial is one run, before its first step.
 type trial struct {
 	agent.Agent
@@ -63,7 +59,7 @@ func newTrial(t testing.TB, settings agent.Settings, world *env.World, steps int
 	t.Helper()
 	r := trial{world: world.ForSeed(seed)}
 	r.simulator = env.NewSimulator(r.world, seed)
-	task := taskOf(world, steps)
+	task := agent.NewTask(world, world.Gamma, steps)
 	var err error
 	if r.plan, err = settings.Validate(task); err != nil {
 		t.Fatal(err)
