@@ -1,0 +1,154 @@
+package dp
+
+import (
+	"encoding/binary"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// parallelStates is the share of a sweep that is worth a goroutine.
+const parallelStates = 1 << 16
+
+// term is three of an action's outcomes. Successors are offsets from the state, so all the
+// cells of a grid that have like surroundings share their terms, and a sweep stays in the cache.
+type term struct {
+	reward float64
+	weight [3]float64 // γ × probability; 0 pads
+	offset [3]int32
+	more   bool // the next term belongs to the same action
+}
+
+// operator is a Bellman operator, laid out for many sweeps.
+type operator struct {
+	terms []term
+	spans [][2]int32 // by state: its range of terms
+}
+
+// newOperator returns the operator of a policy or, given none, the optimality operator.
+func newOperator(m *Model, policy []float64) *operator {
+	const maxShared = 1 << 16 // beyond this the states are evidently all different
+	mdp := m.MDP
+	op, shared := &operator{spans: make([][2]int32, mdp.States())}, map[string][2]int32{}
+	var own, last []term
+	var key []byte
+	for s := range op.spans {
+		own, last = last[:0], own
+		used := 0
+		for a := range mdp.Actions(s) {
+			chance := 1.0
+			if policy != nil {
+				chance = policy[s*mdp.MaxActions+a]
+			}
+			if policy == nil || a == 0 {
+				own, used = append(own, term{}), 0
+			}
+			for _, o := range mdp.Row(s, a) {
+				own[len(own)-1].reward += chance * o.Prob * o.Reward
+				if o.Terminated || chance == 0 {
+					continue
+				}
+				t := &own[len(own)-1]
+				slot := slices.Index(t.offset[:used], o.Next-int32(s))
+				if slot < 0 {
+					if used == len(t.offset) {
+						t.more = true
+						own, used = append(own, term{}), 0
+						t = &own[len(own)-1]
+					}
+					slot, used = used, used+1
+				}
+				t.weight[slot] += m.Gamma * chance * o.Prob
+				t.offset[slot] = o.Next - int32(s)
+			}
+		}
+		if s > 0 && slices.Equal(own, last) {
+			op.spans[s] = op.spans[s-1]
+			continue
+		}
+		key = appendKey(key[:0], own)
+		span, found := shared[string(key)]
+		if !found {
+			span = [2]int32{int32(len(op.terms)), int32(len(op.terms) + len(own))}
+			op.terms = append(op.terms, own...)
+			if len(shared) < maxShared {
+				shared[string(key)] = span
+			}
+		}
+		op.spans[s] = span
+	}
+	return op
+}
+
+func appendKey(key []byte, terms []term) []byte {
+	for _, t := range terms {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(t.reward))
+		for i, w := range t.weight {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(w))
+			key = binary.LittleEndian.AppendUint32(key, uint32(t.offset[i]))
+		}
+		if key = append(key, 0); t.more {
+			key[len(key)-1] = 1
+		}
+	}
+	return key
+}
+
+// sweep backs up states from, from + step, ... short of to, and returns the largest change.
+// A value that is not finite stays as it is, and an action that may lead to one is never best.
+func (op *operator) sweep(in, out []float64, from, to, step int) float64 {
+	change, worst := 0.0, math.Inf(-1)
+	for s := from; s != to; s += step {
+		old := in[s]
+		if !Finite(old) {
+			out[s] = old
+			continue
+		}
+		best, q := worst, 0.0
+		terms := op.terms[op.spans[s][0]:op.spans[s][1]]
+		for i := range terms {
+			t := &terms[i]
+			q += t.reward + t.weight[0]*in[s+int(t.offset[0])] + (t.weight[1]*in[s+int(t.offset[1])] + t.weight[2]*in[s+int(t.offset[2])])
+			if t.more {
+				continue
+			}
+			if q > best {
+				best = q
+			}
+			q = 0
+		}
+		if math.Abs(best) < tiny {
+			best = 0
+		}
+		if moved := math.Abs(best - old); moved > change {
+			change = moved
+		}
+		out[s] = best
+	}
+	return change
+}
+
+// inPlace is a Gauss–Seidel sweep: each backup sees those before it.
+func (op *operator) inPlace(values []float64, backwards bool) float64 {
+	if backwards {
+		return op.sweep(values, values, len(values)-1, -1, -1)
+	}
+	return op.sweep(values, values, 0, len(values), 1)
+}
+
+// apply is a synchronous sweep. Its result does not depend on how many cores share it.
+func (op *operator) apply(in, out []float64) float64 {
+	n := len(in)
+	parts := min(runtime.GOMAXPROCS(0), n/parallelStates)
+	if parts < 2 {
+		return op.sweep(in, out, 0, n, 1)
+	}
+	changes := make([]float64, parts)
+	var group sync.WaitGroup
+	for part := range parts {
+		group.Go(func() { changes[part] = op.sweep(in, out, part*n/parts, (part+1)*n/parts, 1) })
+	}
+	group.Wait()
+	return slices.Max(changes)
+}

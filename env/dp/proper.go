@@ -1,0 +1,123 @@
+package dp
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gridtruth/gridtruth/env"
+)
+
+// stop stands for an action that ends at once with no reward, and for none chosen yet.
+const stop = -1
+
+// router chooses actions that lead somewhere, by searching backwards.
+type router struct {
+	mdp     *env.MDP
+	back    *graph
+	actions []int32
+}
+
+// properActions returns a policy whose value at γ = 1 is finite wherever it can be made so by ending
+// or resting, and 0 wherever a state can go on for ever with no reward. Other states get stop.
+// Policy iteration switches only for a strict gain, so from here it never walks into a loop on a tie.
+func properActions(ctx context.Context, mdp *env.MDP, rest bool) ([]int32, error) {
+	r := &router{mdp, successors(mdp).reversed(), slices.Repeat([]int32{stop}, mdp.States())}
+	if rest {
+		r.rest()
+	}
+	resting := slices.Clone(r.actions)
+	// An action may be used only if it cannot reach a state that an earlier pass found no way out of.
+	safe := slices.Repeat([]bool{true}, mdp.States())
+	for shrunk := true; shrunk && ctx.Err() == nil; {
+		copy(r.actions, resting)
+		r.attract(func(row []env.Outcome) bool { return staysIn(safe, row) })
+		shrunk = false
+		for s, action := range r.actions {
+			if safe[s] && action == stop {
+				safe[s], shrunk = false, rest
+			}
+		}
+	}
+	return r.actions, ctx.Err()
+}
+
+func staysIn(set []bool, row []env.Outcome) bool {
+	return !slices.ContainsFunc(row, func(o env.Outcome) bool { return !o.Terminated && !set[o.Next] })
+}
+
+// rest gives an action to each state that need never see a reward again, one that nears an end if it can.
+func (r *router) rest() {
+	n := r.mdp.States()
+	resting := slices.Repeat([]bool{true}, n)
+	free := func(row []env.Outcome) bool { return meanReward(row) == 0 && staysIn(resting, row) }
+	firstFree := func(s int) int32 {
+		for a := range r.mdp.Actions(s) {
+			if free(r.mdp.Row(s, a)) {
+				return int32(a)
+			}
+		}
+		return stop
+	}
+	var doubtful []int32
+	for root := range int32(n) {
+		for doubtful = append(doubtful, root); len(doubtful) > 0; {
+			s := doubtful[len(doubtful)-1]
+			doubtful = doubtful[:len(doubtful)-1]
+			if resting[s] && firstFree(int(s)) == stop {
+				resting[s] = false
+				doubtful = append(doubtful, r.back.from(s)...)
+			}
+		}
+	}
+	r.attract(free)
+	for s := range n {
+		if resting[s] && r.actions[s] == stop {
+			r.actions[s] = firstFree(s)
+		}
+	}
+}
+
+// attract works outwards from the ends and the states that have an action. Each state it meets
+// takes the allowed action most likely to end or to reach one of those.
+func (r *router) attract(allowed func([]env.Outcome) bool) {
+	choose := func(s int) int32 {
+		best, likeliest := int32(stop), 0.0
+		for a := range r.mdp.Actions(s) {
+			row, chance := r.mdp.Row(s, a), 0.0
+			for _, o := range row {
+				if o.Terminated || r.actions[o.Next] != stop {
+					chance += o.Prob
+				}
+			}
+			if chance > likeliest && allowed(row) {
+				best, likeliest = int32(a), chance
+			}
+		}
+		return best
+	}
+	var queue []int32
+	for s, action := range r.actions {
+		if action != stop || slices.ContainsFunc(outcomes(r.mdp, s), ends) {
+			queue = append(queue, int32(s))
+		}
+	}
+	for _, s := range queue {
+		if r.actions[s] == stop {
+			r.actions[s] = choose(int(s))
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		if r.actions[queue[i]] == stop {
+			continue
+		}
+		for _, s := range r.back.from(queue[i]) {
+			if r.actions[s] == stop {
+				if r.actions[s] = choose(int(s)); r.actions[s] != stop {
+					queue = append(queue, s)
+				}
+			}
+		}
+	}
+}
+
+func ends(o env.Outcome) bool { return o.Terminated }
