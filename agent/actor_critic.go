@@ -15,8 +15,11 @@ import (
 //	w ← w + α_critic·δ·∇V(s)
 //
 // V(s′) is 0 after an end, but not after a time limit. The actor and the critic have the same
-// form and share no weights. The default α is 0.1 for a table or a linear function, and
+// form and share no weights. The default α is 0.2 for a table or a linear function, and
 // linear 3e-4 to 0 for a network, which takes a step of Adam on every sample.
+//
+// The critic's error biases the actor. Where states look alike, as in short-corridor, no
+// critic can be right, and the policy may settle far from the best one; Reinforce does not.
 type ActorCritic struct {
 	ActorCriticSettings `yaml:",inline"`
 }
@@ -28,7 +31,8 @@ func NewActorCritic() *ActorCritic {
 
 // New implements Settings.
 func (s *ActorCritic) New(setup Setup) (Agent, error) {
-	return &oneStepActorCritic{s.newActorAndCritic(setup, defaultRates{"0.1", "0.1", "linear 3e-4 to 0"})}, nil
+	rates := defaultRates{"0.2", "0.2", "linear 3e-4 to 0"}
+	return &oneStepActorCritic{s.newActorAndCritic(setup, rates, rates)}, nil
 }
 
 type oneStepActorCritic struct{ actorAndCritic }
@@ -47,7 +51,7 @@ func (a *oneStepActorCritic) Advance(steps int64) {
 // ActorCriticSettings are what the one-step actor–critic and REINFORCE share.
 type ActorCriticSettings struct {
 	ApproximatorSettings `yaml:",inline"`
-	CriticLearningRate   *optim.Schedule `yaml:"critic_learning_rate" doc:"The value function's step size; null is learning_rate."`
+	CriticLearningRate   *optim.Schedule `yaml:"critic_learning_rate" doc:"The value function's step size; null is learning_rate, or a default if that is null too."`
 }
 
 // Validate implements Settings.
@@ -65,11 +69,11 @@ type actorAndCritic struct {
 	one      [1]sample
 }
 
-func (s *ActorCriticSettings) newActorAndCritic(setup Setup, rates defaultRates) actorAndCritic {
-	rate := s.rate(rates)
+func (s *ActorCriticSettings) newActorAndCritic(setup Setup, actorRates, criticRates defaultRates) actorAndCritic {
+	criticRate := cmp.Or(s.CriticLearningRate, new(s.rate(criticRates)))
 	return actorAndCritic{
 		walker: newWalker(setup, s.RewardScale), settings: s,
-		actor: s.newPolicy(setup, rate), critic: s.newValues(setup, *cmp.Or(s.CriticLearningRate, &rate), nil),
+		actor: s.newPolicy(setup, s.rate(actorRates)), critic: s.newValues(setup, *criticRate, nil),
 	}
 }
 

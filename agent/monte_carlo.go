@@ -12,7 +12,7 @@ import (
 //
 //	w ← w + α·(G − V(s))·∇V(s)
 //
-// The default α is 1/n^0.8 for a table, linear 0.01 to 0 for a linear function, and
+// The default α is 2/(1+n) for a table, linear 0.01 to 0 for a linear function, and
 // linear 3e-4 to 0 for a network. Deviations:
 //   - An episode that is cut off, by the time limit or after 10,000 steps, has its return
 //     completed by γᵏ·V of the state reached, so that the limit never changes the target.
@@ -29,7 +29,7 @@ func NewMonteCarlo() *MonteCarlo { return &MonteCarlo{PredictionSettings: predic
 
 // New implements Settings.
 func (s *MonteCarlo) New(setup Setup) (Agent, error) {
-	p, err := s.newPredictor(setup, defaultRates{"1/n^0.8", "linear 0.01 to 0", "linear 3e-4 to 0"})
+	p, err := s.newPredictor(setup, defaultRates{"2/(1+n)", "linear 0.01 to 0", "linear 3e-4 to 0"})
 	if err != nil {
 		return nil, err
 	}
