@@ -107,15 +107,16 @@ func TestPPOWithAMinibatchOfOne(t *testing.T) {
 func TestPPOLimitsShortenTheUpdate(t *testing.T) {
 	first := func(change func(*PPO)) (prob, value, epochs float64) {
 		a := smallPPO(t, change)
+		a.LearningRate, a.NEpochs = optim.Constant(0.001), 200 // small steps, which overshoot little
 		before := a.Estimates().Values[0]
 		a.Advance(1)
 		return a.Estimates().Policy[1], a.Estimates().Values[0] - before, metricsOf(a)["train/n_updates"]
 	}
 	clipped, value, _ := first(func(*PPO) {})
-	if unclipped, _, _ := first(func(s *PPO) { s.ClipRange = nil }); unclipped < 0.9 || clipped > 0.8 || clipped < 0.6 {
+	if unclipped, _, _ := first(func(s *PPO) { s.ClipRange = nil }); unclipped < 0.9 || clipped > 0.66 || clipped < 0.59 {
 		t.Errorf("the better arm's probability is %v with clipping and %v without", clipped, unclipped)
 	}
-	if prob, _, epochs := first(func(s *PPO) { s.ClipRange, s.TargetKL = nil, new(optim.Constant(0.01)) }); prob > 0.7 || epochs > 3 {
+	if prob, _, epochs := first(func(s *PPO) { s.ClipRange, s.TargetKL = nil, new(optim.Constant(0.01)) }); prob > 0.7 || epochs > 50 {
 		t.Errorf("with target_kl: probability %v after %v epochs", prob, epochs)
 	}
 	if _, held, _ := first(func(s *PPO) { s.ClipRangeVF = new(optim.Constant(0.05)) }); held < 0.05 || held > value/2 {
