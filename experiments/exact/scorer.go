@@ -1,0 +1,234 @@
+package exact
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gridtruth/gridtruth/agent"
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/dp"
+	"github.com/gridtruth/gridtruth/env/state"
+)
+
+// Scorer scores one run. One goroutine owns it. A score depends on the agent alone, never on
+// when it was last scored, but for the metrics that compare two updates.
+type Scorer struct {
+	truth     *Truth
+	evaluator *dp.Evaluator
+	test      *Scorer // of the held-out levels
+	perUpdate bool
+	last      lastUpdate
+
+	policy, values     []float64 // by state: the scored policy and its values
+	other, otherValues []float64 // its greedy form, and then the policy that explores
+	errors             []float64
+}
+
+// NewScorer returns the scorer of a run in a world that World.ForSeed gave. The truth is that of the
+// shared world. With perUpdate, Score must be called at the start and once after every update.
+func NewScorer(ctx context.Context, world *env.World, truth *Truth, perUpdate bool) (*Scorer, error) {
+	if world != truth.world { // the run has arms of its own
+		var err error
+		if truth, err = Optimum(ctx, world, truth.model.Gamma); err != nil {
+			return nil, err
+		}
+	}
+	s := newScorer(truth)
+	s.perUpdate, s.other, s.otherValues = perUpdate, make([]float64, len(s.policy)), make([]float64, len(s.values))
+	if truth.Test != nil {
+		s.test = newScorer(truth.Test)
+	}
+	return s, nil
+}
+
+func newScorer(t *Truth) *Scorer {
+	return &Scorer{truth: t, evaluator: t.model.NewEvaluator(), policy: make([]float64, len(t.Policy)), values: make([]float64, len(t.Values))}
+}
+
+// Truth returns the run's own optimum. Under drift it is that of the arms as they are now.
+func (s *Scorer) Truth() *Truth {
+	if s.truth.world.Drift > 0 {
+		s.truth.followArms()
+	}
+	return s.truth
+}
+
+// scores are the metrics of one call, NaN where there is none.
+type scores struct {
+	value, greedy, behavior float64
+	episode                 dp.Episode
+	rms, worst              float64
+	testValue, testSuccess  float64
+	update                  updateScores
+}
+
+// Score reports the exact/ metrics: for one agent, the same names in the same order at every call,
+// with NaN for one that has no value. The estimates are the agent's present ones.
+func (s *Scorer) Score(ctx context.Context, learner agent.Agent, estimates agent.Estimates, report func(name string, value float64)) error {
+	truth, none := s.Truth(), math.NaN()
+	climber, _ := learner.(agent.PolicyGradient)
+	if !s.perUpdate {
+		climber = nil
+	}
+	r := scores{none, none, none, dp.Episode{Return: none, Length: none, Success: none}, none, none, none, none, noUpdate}
+	s.errors = s.errors[:0]
+	if !slices.ContainsFunc(estimates.Policy, math.IsNaN) && !slices.ContainsFunc(estimates.Behavior, math.IsNaN) {
+		if err := s.measure(ctx, estimates, climber, &r); err != nil {
+			return err
+		}
+	}
+	report("exact/value", r.value)
+	report("exact/gap", gap(truth.Start, r.value))
+	report("exact/greedy_value", r.greedy)
+	report("exact/behavior_value", r.behavior)
+	report("exact/return", r.episode.Return)
+	report("exact/length", r.episode.Length)
+	report("exact/success", r.episode.Success)
+	report("exact/value_error", r.rms)
+	report("exact/value_error_max", r.worst)
+	if s.test != nil {
+		report("exact/test_value", r.testValue)
+		report("exact/test_gap", gap(truth.Test.Start, r.testValue))
+		report("exact/test_success", r.testSuccess)
+	}
+	if modeler, ok := learner.(agent.Modeler); ok {
+		truth.reportModelError(modeler.Model(), report)
+	}
+	if climber != nil {
+		r.update.report(report)
+	}
+	return nil
+}
+
+// gap is never negative: a policy can pass the optimum only by the solver's error.
+func gap(optimal, value float64) float64 { return max(optimal-value, 0) }
+
+func (s *Scorer) measure(ctx context.Context, estimates agent.Estimates, climber agent.PolicyGradient, r *scores) (err error) {
+	world := s.truth.world
+	ByState(world, estimates.Policy, s.policy)
+	if r.value, err = s.valueOf(ctx, s.policy, s.values); err != nil {
+		return err
+	}
+	if climber != nil {
+		if r.update, err = s.compare(ctx, climber, r.value); err != nil {
+			return err
+		}
+	}
+	if r.episode, err = s.evaluator.Episode(ctx, s.policy, world.MaxSteps); err != nil {
+		return err
+	}
+	r.greedy = r.value
+	if greedyOf(s.other, s.policy, world.MDP.MaxActions) {
+		if r.greedy, err = s.valueOf(ctx, s.other, s.otherValues); err != nil {
+			return err
+		}
+	}
+	behaviorValues := s.values
+	if estimates.Behavior != nil {
+		ByState(world, estimates.Behavior, s.other)
+		behaviorValues = s.otherValues
+		if r.behavior, err = s.valueOf(ctx, s.other, behaviorValues); err != nil {
+			return err
+		}
+	} else if !estimates.BehaviorUnknown {
+		r.behavior = r.value
+	}
+	if estimates.Target != agent.NoTarget {
+		r.rms, r.worst = s.valueError(estimates, behaviorValues)
+	}
+	if t := s.test; t != nil {
+		ByState(t.truth.world, estimates.Policy, t.policy)
+		if r.testValue, err = t.valueOf(ctx, t.policy, t.values); err != nil {
+			return err
+		}
+		var episode dp.Episode
+		episode, err = t.evaluator.Episode(ctx, t.policy, t.truth.world.MaxSteps)
+		r.testSuccess = episode.Success
+	}
+	return err
+}
+
+func (s *Scorer) valueOf(ctx context.Context, policy, values []float64) (float64, error) {
+	err := s.evaluator.Values(ctx, policy, values)
+	return s.evaluator.StartValue(values), err
+}
+
+// greedyOf splits each row of greedy evenly among the policy's likeliest actions, and reports
+// whether that makes another policy.
+func greedyOf(greedy, policy []float64, width int) (differs bool) {
+	for first := 0; first < len(policy); first += width {
+		row := policy[first:][:width]
+		best, ties := 0.0, 0.0
+		for _, p := range row {
+			if p > best {
+				best, ties = p, 0
+			}
+			if p == best {
+				ties++
+			}
+		}
+		for a, p := range row {
+			greedy[first+a] = 0
+			if p == best {
+				greedy[first+a] = 1 / ties
+			} else if p > 0 {
+				differs = true
+			}
+		}
+	}
+	return differs
+}
+
+// valueError fills s.errors and returns their RMS and sup norms.
+func (s *Scorer) valueError(estimates agent.Estimates, behaviorValues []float64) (rms, worst float64) {
+	mdp, looks := s.truth.world.MDP, s.truth.world.Observations
+	for _, at := range s.truth.reachable {
+		look := int(looks.Of[at])
+		if estimates.Target == agent.VOfPolicy {
+			s.errors = append(s.errors, estimates.Values[look]-s.values[at])
+			continue
+		}
+		for a, q := range estimates.Values[look*looks.MaxActions:][:mdp.Actions(int(at))] {
+			target := s.truth.Q[int(at)*mdp.MaxActions+a]
+			if estimates.Target == agent.QOfBehavior {
+				target = s.evaluator.ActionValue(behaviorValues, int(at), a)
+			}
+			s.errors = append(s.errors, q-target)
+		}
+	}
+	for _, e := range s.errors {
+		worst = max(worst, math.Abs(e))
+	}
+	if worst == 0 || !dp.Finite(worst) {
+		return worst, worst
+	}
+	for _, e := range s.errors {
+		rms += (e / worst) * (e / worst) // a diverging estimate's own square would overflow
+	}
+	return worst * math.Sqrt(rms/float64(len(s.errors))), worst
+}
+
+// ValueErrors returns estimate − target for each entry behind the last exact/value_error,
+// in the order of states and actions. It is valid until the next Score.
+func (s *Scorer) ValueErrors() []float64 { return s.errors }
+
+// AtState describes one state as of the last Score: the scored policy's row, valid until the next
+// Score; its value; and V* − Σ π Q*, which is what its action there loses against the best one.
+func (s *Scorer) AtState(at int) (policy []float64, value, actionGap float64) {
+	width := s.truth.world.MDP.MaxActions
+	policy = s.policy[at*width:][:width]
+	for a, p := range policy {
+		if q := s.truth.Q[at*width+a]; p > 0 && q != s.truth.Values[at] {
+			actionGap += p * gap(s.truth.Values[at], q)
+		}
+	}
+	return policy, s.values[at], actionGap
+}
+
+// State saves or restores what the next update will be compared with.
+func (s *Scorer) State(archive *state.Archive) {
+	if s.perUpdate {
+		s.last.state(archive, len(s.values), len(s.policy))
+	}
+}

@@ -1,0 +1,120 @@
+// Package exact scores an agent against its world's model: the exact/ metrics.
+package exact
+
+import (
+	"context"
+	"math"
+
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/dp"
+)
+
+// Truth is a world's optimum at one discount. Runs share it and only read it.
+type Truth struct {
+	*dp.Solution
+	Test *Truth // of the held-out levels; nil without any
+
+	world     *env.World
+	model     *dp.Model
+	reachable []int32
+}
+
+// Optimum solves a world.
+func Optimum(ctx context.Context, world *env.World, gamma float64) (*Truth, error) {
+	model, err := dp.NewModel(ctx, world.MDP, gamma)
+	if err != nil {
+		return nil, err
+	}
+	t := &Truth{world: world, model: model}
+	if t.Solution, err = model.Optimal(ctx); err != nil {
+		return nil, err
+	}
+	for s, reached := range world.MDP.Reachable() {
+		if reached {
+			t.reachable = append(t.reachable, int32(s))
+		}
+	}
+	if world.Test != nil {
+		t.Test, err = Optimum(ctx, world.Test, gamma)
+	}
+	return t, err
+}
+
+// followArms brings a bandit's optimum up to date with its arms.
+func (t *Truth) followArms() {
+	t.model.ActionValues(t.Values, t.Q)
+	best := 0
+	for arm, mean := range t.Q {
+		if mean > t.Q[best] {
+			best = arm
+		}
+	}
+	clear(t.Policy)
+	t.Policy[best], t.Values[0], t.Start = 1, t.Q[best], t.Q[best]
+}
+
+// PolicyByObservation returns an optimal policy as an agent would hold it. Where states
+// look alike it is the mean over the reachable ones, and need not be optimal.
+func (t *Truth) PolicyByObservation() []float64 {
+	looks := t.world.Observations
+	width := looks.MaxActions
+	policy, states := make([]float64, looks.Count()*width), make([]float64, looks.Count())
+	for _, s := range t.reachable {
+		look := int(looks.Of[s])
+		states[look]++
+		for a, p := range t.Policy[int(s)*t.world.MDP.MaxActions:][:looks.Actions[look]] {
+			policy[look*width+a] += p
+		}
+	}
+	for look, count := range states {
+		row := policy[look*width:][:looks.Actions[look]]
+		for a := range row {
+			if count == 0 {
+				row[a] = 1 / float64(len(row))
+			} else {
+				row[a] /= count
+			}
+		}
+	}
+	return policy
+}
+
+// ByState copies rows by observation into rows by state.
+func ByState(world *env.World, byObservation, byState []float64) {
+	from, to := world.Observations.MaxActions, world.MDP.MaxActions
+	for s, look := range world.Observations.Of {
+		copy(byState[s*to:][:to], byObservation[int(look)*from:][:from])
+	}
+}
+
+// DefaultEvalEvery returns the steps between evaluations where a config gives none: a hundredth of
+// the run, or as much more as keeps scoring near a tenth of it. It goes by sizes, never by the clock.
+func (t *Truth) DefaultEvalEvery(steps int64, step StepCost) int64 {
+	const (
+		most = 100
+		free = 2e8 // multiplications that any run may spend on scoring: about a fifth of a second
+	)
+	cost := t.cost(step)
+	evaluations := int64(min(max((free+float64(steps)*float64(step)/10)/cost, 1), most))
+	return max((steps+evaluations-1)/evaluations, 1)
+}
+
+// StepCost is the rough cost of one training step, in scalar multiplications.
+type StepCost float64
+
+// The kinds of agent, by cost.
+const (
+	TableStep   StepCost = 20
+	NetworkStep StepCost = 5000
+)
+
+// cost estimates the multiplications in one scoring.
+func (t *Truth) cost(step StepCost) float64 {
+	states := float64(t.world.MDP.States())
+	edges := min(float64(len(t.world.MDP.Outcomes)), 5*states)
+	cost := 2*t.model.Work() + edges*math.Min(float64(t.world.MaxSteps), 2000) + float64(t.world.Observations.Count())*float64(step)/10
+	if t.Test != nil {
+		cost += t.Test.cost(0)
+	}
+	return cost
+}
