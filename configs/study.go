@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/worlds"
 )
 
 // Study is a loaded config. It runs each group once for each seed.
@@ -48,7 +49,8 @@ type Group struct {
 	Variant  string    // "" in a config without variants
 	Settings []Setting // the swept keys that this group uses, in the order of the sweep
 
-	World *env.World // shared by groups whose Env is equal
+	Env   worlds.Spec // resolved; its paths are absolute
+	World *env.World  // shared by groups whose Env is equal
 	Gamma float64
 
 	Steps     int64 // as written: a run rounds it up to a multiple of Plan.StepsPerUpdate

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridtruth/gridtruth/agent"
+	"github.com/gridtruth/gridtruth/configs"
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/worlds"
+)
+
+func newListCommand(c *console) *cobra.Command {
+	sections := map[string]func(io.Writer){"worlds": listWorlds, "algorithms": listAlgorithms, "presets": listPresets}
+	topics := []string{"worlds", "algorithms", "presets"}
+	for _, algorithm := range agent.Algorithms() {
+		topics = append(topics, algorithm.Name)
+	}
+	return &cobra.Command{
+		Use:   "list [worlds | algorithms | presets | ALGORITHM]",
+		Short: "Name the worlds, the algorithms with their settings, and the presets",
+		Example: `  gridtruth list            everything
+  gridtruth list presets    one section
+  gridtruth list ppo        what each of an algorithm's settings means`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: topics,
+		RunE: func(_ *cobra.Command, args []string) error {
+			table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+			topic := strings.ReplaceAll(strings.ToLower(strings.Join(args, "")), "-", "_")
+			switch algorithm, isAlgorithm := agent.Lookup(topic); {
+			case topic == "":
+				listWorlds(table)
+				fmt.Fprintln(table)
+				listAlgorithms(table)
+				fmt.Fprintln(table)
+				listPresets(table)
+			case sections[topic] != nil:
+				sections[topic](table)
+			case isAlgorithm:
+				listSettings(table, algorithm)
+			default:
+				return env.Invalid("", fmt.Sprintf("cannot list %q; choose from %s", args[0], strings.Join(topics, ", ")))
+			}
+			return table.Flush()
+		},
+	}
+}
+
+func listWorlds(table io.Writer) {
+	fmt.Fprintln(table, "Worlds (env.name)")
+	for _, world := range worlds.List() {
+		fmt.Fprintf(table, "  %s\t%s\n", world.Name, world.Summary)
+	}
+}
+
+func listPresets(table io.Writer) {
+	fmt.Fprintln(table, "Presets (`gridtruth show NAME` prints one)")
+	for _, preset := range configs.Presets() {
+		fmt.Fprintf(table, "  %s\t%s\n", preset.Name, preset.Summary)
+	}
+}
+
+func listAlgorithms(table io.Writer) {
+	const width = 80 // of the column of settings
+	fmt.Fprintln(table, "Algorithms (agent.algo) and their defaults (`gridtruth list NAME` explains them)")
+	for _, algorithm := range agent.Algorithms() {
+		fmt.Fprintf(table, "  %s\t%s\n", algorithm.Name, algorithm.Summary)
+		line := ""
+		for _, key := range configs.Keys(algorithm) {
+			setting := "  " + key.Name + "=" + key.Default
+			if line != "" && len(line)+len(setting) > width {
+				fmt.Fprintf(table, "\t%s\n", line)
+				line = ""
+			}
+			line += setting
+		}
+		if line != "" {
+			fmt.Fprintf(table, "\t%s\n", line)
+		}
+	}
+}
+
+func listSettings(table io.Writer, algorithm agent.Algorithm) {
+	fmt.Fprintf(table, "%s: %s\n\n  Setting\tDefault\tMeaning\n", algorithm.Name, algorithm.Summary)
+	for _, key := range configs.Keys(algorithm) {
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", key.Name, key.Default, key.Doc)
+	}
+}

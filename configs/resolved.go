@@ -1,0 +1,144 @@
+package configs
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func (v *variant) noteSwept(axis *entry, text string, value leaf) {
+	if key := axis.key() + "=" + text; !v.noted[key] {
+		v.noted[key] = true
+		v.swept[axis] = append(v.swept[axis], value)
+	}
+}
+
+// noteBase adds to the variant's unswept keys those of a finished draft. Defaults that a swept
+// world or algorithm decides stay out: they would differ between groups.
+func (v *variant) noteBase(d *draft) {
+	envSwept, algoSwept := false, false
+	for axis := range v.swept {
+		envSwept = envSwept || axis.path[0] == "env"
+		algoSwept = algoSwept || under(axis.path, "agent", "algo")
+	}
+	envLeaves := d.leavesOfEnv(envSwept)
+	for _, l := range slices.Concat(envLeaves, d.leaves) {
+		if v.noted[l.key()] {
+			continue
+		}
+		written := slices.ContainsFunc(d.applied, func(a assignment) bool {
+			return a.list == nil && (under(l.path, a.path...) || a.explorationPart() >= 0 && l.key() == "agent.epsilon")
+		})
+		keep := written || !(l.path[0] == "gamma" && envSwept || l.path[0] == "agent" && algoSwept)
+		for _, axis := range v.axes {
+			if part := axis.explorationPart(); part >= 0 && l.key() == "agent.epsilon" {
+				l.node = word(withExploration(l.node.Value, part, explorationDefault[part]))
+			}
+			keep = keep && !under(l.path, axis.path...)
+		}
+		if keep {
+			v.noted[l.key()] = true
+			v.base = append(v.base, l)
+		}
+	}
+}
+
+func (d *draft) leavesOfEnv(asWritten bool) []leaf {
+	if asWritten {
+		return d.section.written
+	}
+	return d.section.leaves
+}
+
+// usedAxes returns the axes that some group uses, in order.
+func (v *variant) usedAxes() []*entry {
+	return slices.DeleteFunc(slices.Clone(v.axes), func(axis *entry) bool { return v.swept[axis] == nil })
+}
+
+// hash is Study.Hash.
+func (l *loader) hash(variants []*variant) string {
+	var lines []string
+	for _, v := range variants {
+		for _, f := range v.base {
+			lines = append(lines, fmt.Sprintf("%q %q %q", v.name, f.key(), l.inputs.text(f)))
+		}
+		for axis := range v.swept {
+			lines = append(lines, fmt.Sprintf("%q %q", v.name, axis.key()))
+		}
+	}
+	slices.Sort(lines)
+	return digest([]byte(strings.Join(lines, "\n")))
+}
+
+// render writes the resolved config. What all variants share stands at the top, but each has its whole agent.
+func (l *loader) render(variants []*variant, portable bool) []byte {
+	node := func(f leaf) *yaml.Node {
+		if f.file && portable {
+			return word(inputsDir + l.inputs[f.node.Value].name)
+		}
+		return f.node
+	}
+	sweep := func(v *variant, axis *entry) *yaml.Node {
+		var items []*yaml.Node
+		for _, value := range v.swept[axis] {
+			items = append(items, node(value))
+		}
+		return sequence(items)
+	}
+	fill := func(root *yaml.Node, v *variant, leaves []leaf, axes []*entry) {
+		for _, f := range leaves {
+			insert(root, f.path, node(f))
+		}
+		for _, axis := range axes {
+			insert(root, []string{"sweep", axis.key()}, sweep(v, axis))
+		}
+	}
+
+	first := variants[0]
+	shared, axes := first.base, first.usedAxes()
+	if first.name != "" {
+		shared = l.sharedLeaves(variants)
+		for _, v := range variants[1:] {
+			own, n := v.usedAxes(), 0
+			for n < min(len(axes), len(own)) && axes[n].key() == own[n].key() &&
+				inline(sweep(first, axes[n]), true) == inline(sweep(v, own[n]), true) {
+				n++
+			}
+			axes = axes[:n]
+		}
+	}
+	root := mapping()
+	header := slices.DeleteFunc(leavesOf(&l.study, false), func(f leaf) bool { return isNull(f.node) || f.node.Tag == "!!str" && f.node.Value == "" })
+	report := slices.IndexFunc(header, func(f leaf) bool { return f.path[0] == "report" })
+	fill(root, first, slices.Concat(header[:report], shared), axes)
+	for _, v := range variants {
+		if v.name != "" {
+			own := mapping()
+			fill(own, v, slices.DeleteFunc(slices.Clone(v.base), func(f leaf) bool {
+				return slices.ContainsFunc(shared, func(s leaf) bool { return slices.Equal(s.path, f.path) })
+			}), v.usedAxes()[len(axes):])
+			insert(root, []string{"variants", v.name}, own)
+		}
+	}
+	fill(root, first, header[report:], nil)
+
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	return must(&text, encoder.Encode(root)).Bytes()
+}
+
+// sharedLeaves returns the keys outside the agent that all variants have with one value.
+func (l *loader) sharedLeaves(variants []*variant) []leaf {
+	return slices.DeleteFunc(slices.Clone(variants[0].base), func(f leaf) bool {
+		text := l.inputs.text(f)
+		return f.path[0] == "agent" || slices.ContainsFunc(variants, func(v *variant) bool {
+			return !slices.ContainsFunc(v.base, func(g leaf) bool {
+				return slices.Equal(f.path, g.path) && (f.node == g.node || l.inputs.text(g) == text)
+			})
+		})
+	})
+}

@@ -1,0 +1,212 @@
+package configs
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gridtruth/gridtruth/agent"
+	"github.com/gridtruth/gridtruth/optim"
+)
+
+// Keys of Stable-Baselines3 and its RL Zoo that have another name here, or no place.
+var (
+	renamed = map[string]string{
+		"n_timesteps": "steps", "total_timesteps": "steps", "agent.n_timesteps": "steps", "agent.total_timesteps": "steps",
+		"agent.gamma": "gamma", "agent.rms_prop_eps": "agent.optimizer_eps",
+	}
+	// idle keys change nothing that SB3 learns with discrete actions.
+	idle = []string{"device", "verbose", "tensorboard_log", "log_std_init", "sde_sample_freq", "optimize_memory_usage"}
+	// switches are harmless at one value, which is what we do.
+	switches = map[string]struct {
+		harmless bool
+		advice   string
+	}{
+		"normalize":  {false, "observations here are already scaled, and reward_scale scales the rewards"},
+		"use_sde":    {false, "it is for continuous actions"},
+		"ortho_init": {true, "the initial weights follow SB3's default"},
+	}
+	unsupported = []string{"env_wrapper", "vec_env_wrapper", "frame_stack", "callback", "env_kwargs", "optimizer_class", "optimizer_kwargs"}
+
+	policyClass = regexp.MustCompile(`^[A-Z][A-Za-z]*Policy$`)
+)
+
+// with returns an entry in e's place for another key.
+func (e *entry) with(key string, values ...*yaml.Node) *entry {
+	other := *e
+	other.path, other.values = strings.Split(key, "."), values
+	return &other
+}
+
+// respell returns the entries that one in SB3's or the Zoo's words stands for, which may be none.
+// A key that a registered algorithm takes is left alone.
+func (o *outline) respell(e *entry) ([]*entry, error) {
+	key := ""
+	if e.path[0] == "agent" {
+		key = e.path[1]
+	}
+	if class := e.values[0].Value; key == "policy" && policyClass.MatchString(class) {
+		if class != "MlpPolicy" || len(e.values) > 1 {
+			return nil, e.fault("every network here is an MlpPolicy; remove this key")
+		}
+		return nil, nil
+	}
+	if key != "" && len(takers(agent.Algorithms(), key)) > 0 {
+		return []*entry{e}, nil
+	}
+	switch setting, isSwitch := switches[key]; {
+	case renamed[e.key()] != "":
+		return []*entry{e.with(renamed[e.key()], e.values...)}, nil
+	case key == "use_rms_prop":
+		return e.optimizerEntry()
+	case key == "policy_kwargs":
+		return o.policyKwargs(e)
+	case slices.Contains(unsupported, key):
+		return nil, e.fault("not supported; remove this key. The env section describes the world, and agent.optimizer picks the optimiser")
+	case isSwitch:
+		if value, err := parseBool(e.values[0].Value); err != nil || value != setting.harmless || e.list != nil {
+			return nil, e.fault("only %v is supported; remove this key (%s)", setting.harmless, setting.advice)
+		}
+		return nil, nil
+	case slices.Contains(idle, key) && e.list == nil:
+		o.notes = append(o.notes, e.key()+" has no effect here")
+		return nil, nil
+	}
+	return []*entry{e}, nil
+}
+
+func (e *entry) optimizerEntry() ([]*entry, error) {
+	var values []*yaml.Node
+	for _, value := range e.values {
+		rmsprop, err := parseBool(value.Value)
+		if err != nil {
+			return nil, e.fault("%v", err)
+		}
+		values = append(values, word(map[bool]string{true: "rmsprop", false: "adam"}[rmsprop]))
+	}
+	return []*entry{e.with("agent.optimizer", values...)}, nil
+}
+
+// pythonDict turns the Zoo's "dict(net_arch=[64, 64])" into YAML. Nothing is evaluated.
+var pythonDict = strings.NewReplacer("dict(", "{", "(", "{", ")", "}", "=", ": ")
+
+func (o *outline) policyKwargs(e *entry) ([]*entry, error) {
+	kwargs := e.values[0]
+	if kwargs.Kind == yaml.ScalarNode && !isNull(kwargs) {
+		if parsed, err := (&origin{}).parse(pythonDict.Replace(kwargs.Value), nil); err == nil {
+			kwargs = parsed
+			setLine(kwargs, e.at.Line)
+		}
+	}
+	if kwargs.Kind != yaml.MappingNode && !isNull(kwargs) || e.list != nil || len(e.path) > 2 {
+		return nil, e.fault("not understood; replace it with agent.hidden and agent.activation")
+	}
+	var entries []*entry
+	for key, value := range pairs(kwargs) {
+		switch key.Value {
+		case "net_arch":
+			layers, ok := hiddenLayers(value)
+			if !ok {
+				return nil, e.fault("the actor and the critic have the same widths here and share no layer; replace net_arch with agent.hidden")
+			}
+			entries = append(entries, e.with("agent.hidden", layers))
+		case "activation_fn":
+			name := word(value.Value[strings.LastIndex(value.Value, ".")+1:])
+			name.Line = value.Line
+			entries = append(entries, e.with("agent.activation", name))
+		default:
+			others, err := o.respell(e.with("agent."+key.Value, value))
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, others...)
+		}
+	}
+	return entries, nil
+}
+
+func setLine(node *yaml.Node, line int) {
+	node.Line = line
+	for _, child := range node.Content {
+		setLine(child, line)
+	}
+}
+
+// hiddenLayers reads net_arch: [64, 64], dict(pi=[64], vf=[64]), or that in a list as older versions had it.
+func hiddenLayers(arch *yaml.Node) (*yaml.Node, bool) {
+	if arch.Kind == yaml.SequenceNode && len(arch.Content) == 1 && arch.Content[0].Kind == yaml.MappingNode {
+		arch = arch.Content[0]
+	}
+	if arch.Kind == yaml.MappingNode {
+		if len(arch.Content) != 4 || !subtreeHas(arch, "pi") || !subtreeHas(arch, "vf") {
+			return nil, false
+		}
+		return arch.Content[1], inline(arch.Content[1], false) == inline(arch.Content[3], false)
+	}
+	return arch, !slices.ContainsFunc(arch.Content, func(layer *yaml.Node) bool { return layer.Kind != yaml.ScalarNode })
+}
+
+// SB3's DQN spells epsilon as three numbers. Each key sets one part of a linear ramp.
+var (
+	explorationKeys    = []string{"exploration_initial_eps", "exploration_final_eps", "exploration_fraction"}
+	explorationDefault = []string{"1", "0.05", "10"} // the last in percent
+	explorationRamp    = regexp.MustCompile(`^linear (\S+) to (\S+)(?: over (\S+)%)?$`)
+)
+
+// explorationPart returns the index in explorationKeys of the entry's key, or −1.
+func (e *entry) explorationPart() int {
+	if e.path[0] != "agent" || len(e.path) != 2 {
+		return -1
+	}
+	return slices.Index(explorationKeys, e.path[1])
+}
+
+// withExploration returns epsilon with one part changed. Anything but a plain ramp gives way to SB3's default.
+func withExploration(epsilon string, part int, value string) string {
+	parts := slices.Clone(explorationDefault)
+	if match := explorationRamp.FindStringSubmatch(epsilon); match != nil {
+		parts = []string{match[1], match[2], cmp.Or(match[3], "100")}
+	}
+	parts[part] = value
+	return fmt.Sprintf("linear %s to %s over %s%%", parts[0], parts[1], parts[2])
+}
+
+// explore applies one value of an exploration key to an agent's epsilon.
+func (e *entry) explore(settings agent.Settings, node *yaml.Node) error {
+	value, err := parseReal(node.Value)
+	if err != nil {
+		return e.errorf(node, e.path, "%v", err)
+	}
+	if value < 0 || value > 1 {
+		return e.errorf(node, e.path, "must be between 0 and 1, not %s", node.Value)
+	}
+	text := formatReal(value, 64)
+	if e.path[1] == "exploration_fraction" {
+		text = fmt.Sprintf("%.15g", 100*value) // 7, not 7.000000000000001
+	}
+	target := reflect.ValueOf(settings).Elem()
+	f, _ := findField(target.Type(), "epsilon")
+	epsilon := target.FieldByIndex(f.index).Addr().Interface().(*optim.Schedule)
+	if err := epsilon.UnmarshalText([]byte(withExploration(epsilon.String(), e.explorationPart(), text))); err != nil {
+		return e.errorf(node, e.path, "%v", err)
+	}
+	return nil
+}
+
+// foreignKeys returns the agent keys that respell and explore accept.
+func foreignKeys() []string {
+	keys := slices.Concat([]string{"policy", "policy_kwargs", "use_rms_prop"}, explorationKeys, idle, slices.Collect(maps.Keys(switches)))
+	for key := range renamed {
+		if key, ok := strings.CutPrefix(key, "agent."); ok {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}

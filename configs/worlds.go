@@ -1,0 +1,111 @@
+package configs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/worlds"
+)
+
+// maxStudyStates bounds the states of all a study's worlds, which are in memory together.
+const maxStudyStates = 2 * env.MaxStates
+
+// world is one distinct world of a study.
+type world struct {
+	spec        worlds.Spec // resolved
+	leaves      []leaf
+	description map[string]string
+	built       *env.World
+}
+
+// envSection is the env section of some groups of one variant.
+type envSection struct {
+	*world
+	applied []assignment
+	written []leaf // canonical, but without defaults
+}
+
+// worldOf reads the env section of one combination, once for all that share it.
+func (l *loader) worldOf(v *variant, chosen choice) (*envSection, error) {
+	var candidates []assignment
+	var identity strings.Builder
+	for _, e := range v.entries {
+		if e.path[0] == "env" {
+			candidates = append(candidates, assignment{e, chosen.value(e)})
+			fmt.Fprintf(&identity, "%p %d ", e, chosen[e])
+		}
+	}
+	if section := l.sections[identity.String()]; section != nil {
+		return section, nil
+	}
+	section, err := l.readEnv(v, candidates)
+	l.sections[identity.String()] = section
+	return section, err
+}
+
+func applyEnv(assignments []assignment) (worlds.Spec, error) {
+	var run runKeys
+	for _, a := range assignments {
+		if err := a.decodeAt(&run, nil, a.path, a.at.Line, a.value); err != nil {
+			return run.Env, err
+		}
+	}
+	return run.Env, nil
+}
+
+func (l *loader) readEnv(v *variant, candidates []assignment) (*envSection, error) {
+	spec, err := applyEnv(candidates)
+	if err != nil {
+		return nil, err
+	}
+	// A shared key skips the worlds that have no use for it. One written for this world is its to refuse.
+	section := &envSection{applied: slices.DeleteFunc(candidates, func(a assignment) bool {
+		return a.source() == "" && !spec.Uses(a.path[1]) && v.hasOtherWorlds(a.entry)
+	})}
+	if spec, err = applyEnv(section.applied); err != nil {
+		return nil, err
+	}
+	if err := l.inputs.read(leavesOf(&spec, true, "env"), section.applied); err != nil {
+		return nil, err
+	}
+	resolved, err := worlds.Resolve(spec)
+	if err != nil {
+		return nil, l.locate(err, "env", section.applied, v.name)
+	}
+	spec.Name, spec.Map = resolved.Name, resolved.Map
+	section.written = leavesOf(&spec, true, "env")
+
+	w := &world{spec: resolved, leaves: leavesOf(&resolved, true, "env")}
+	w.description = l.inputs.describe(w.leaves, nil)
+	identity := fmt.Sprintf("%q", w.description) // in the order of its keys
+	if l.worlds[identity] == nil {
+		l.worlds[identity] = w
+	}
+	section.world = l.worlds[identity]
+	return section, nil
+}
+
+// hasOtherWorlds reports whether an entry of the variant may reach worlds of more than one kind.
+func (v *variant) hasOtherWorlds(e *entry) bool {
+	return e.owner != v.name || slices.ContainsFunc(v.axes, func(axis *entry) bool { return axis.source() != "" })
+}
+
+func (l *loader) build(w *world) (err error) {
+	if w.built != nil {
+		return nil
+	}
+	if w.built, err = worlds.Build(w.spec); err != nil {
+		return err
+	}
+	if l.states += w.built.MDP.States(); l.states > maxStudyStates {
+		return env.Invalid("", fmt.Sprintf("the study's worlds together are over the limit of %d states; split the study", maxStudyStates))
+	}
+	for _, warning := range w.built.Warnings {
+		if !slices.Contains(l.warnings, warning) {
+			l.warnings = append(l.warnings, warning)
+		}
+	}
+	return nil
+}
