@@ -80,7 +80,7 @@ type Interval struct {
 
 // Task returns what the group's agent settings were checked against.
 func (g *Group) Task() agent.Task {
-	return agent.Task{Observations: g.World.Observations, Bandit: g.World.Bandit, Gamma: g.Gamma, Steps: g.Steps}
+	return agent.NewTask(g.World, g.Gamma, g.Steps)
 }
 
 // Label names a group for a reader: "ppo agent.clip_range=0.1".
