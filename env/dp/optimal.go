@@ -146,14 +146,17 @@ func (m *Model) startImprover(ctx context.Context) (*improver, error) {
 	return m.newImprover(actions), nil
 }
 
-func (p *improver) policy() []float64 {
-	clear(p.dense)
-	for s, action := range p.actions {
+func (p *improver) policy() []float64 { return p.deterministic(p.actions, p.dense) }
+
+// deterministic fills a dense policy from an action for each state, and returns it.
+func (m *Model) deterministic(actions []int32, policy []float64) []float64 {
+	clear(policy)
+	for s, action := range actions {
 		if action != stop {
-			p.dense[s*p.MDP.MaxActions+int(action)] = 1
+			policy[s*m.MDP.MaxActions+int(action)] = 1
 		}
 	}
-	return p.dense
+	return policy
 }
 
 // optimize evaluates and improves until nothing changes, with up to ahead sweeps of further improvement

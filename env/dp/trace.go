@@ -1,0 +1,158 @@
+package dp
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// Method is a textbook way to solve an MDP.
+type Method string
+
+// The first three find the optimum, and the last two evaluate a policy.
+const (
+	ValueIteration      Method = "value_iteration"
+	AsyncValueIteration Method = "async_value_iteration" // in place, in the order of the states
+	PolicyIteration     Method = "policy_iteration"
+	Linear              Method = "linear"
+	Iterative           Method = "iterative"
+)
+
+// Trace is where a method arrived, and how. Norms are sup norms over the states of finite value.
+type Trace struct {
+	*Solution
+	Converged    bool
+	InitialError float64   // before the first sweep; NaN for a method that starts from no values
+	Errors       []float64 // after each sweep or evaluation: the distance from the answer
+	Residuals    []float64 // how far each sweep moved the values; for an evaluation, how far one would
+}
+
+// Trace runs a method for at most limit sweeps. The answer, from Optimal or Evaluate, is what its errors
+// are measured against. After each sweep, progress is told roughly what share of the work is done.
+func (m *Model) Trace(ctx context.Context, method Method, answer *Solution, limit int, progress func(share float64)) (*Trace, error) {
+	t := &Trace{Solution: answer, InitialError: math.NaN()}
+	var policy []float64
+	if method == Linear || method == Iterative {
+		policy = answer.Policy
+	}
+	backup, scratch, scale := newOperator(m, policy), make([]float64, len(answer.Values)), Scale(answer.Values)
+	// Large values are taken to nine decimals too, as far as float64 goes.
+	wanted, peak := max(Tolerance*min(scale, 1), Tolerance/1000*scale), 0.0
+	record := func(values []float64, residual float64) {
+		off := distance(values, answer.Values)
+		t.Errors, t.Residuals, peak = append(t.Errors, off), append(t.Residuals, residual), max(peak, off)
+		share := float64(len(t.Errors)) / float64(limit)
+		if off > wanted {
+			share = max(share, math.Log(peak/off)/math.Log(peak/wanted))
+		}
+		if off > wanted || len(t.Errors) == 1 {
+			progress(share)
+		}
+	}
+	switch method {
+	case Linear:
+		record(answer.Values, backup.apply(answer.Values, scratch))
+		t.Converged = true
+		return t, nil
+	case PolicyIteration:
+		p, err := m.startImprover(ctx)
+		if err != nil {
+			return nil, err
+		}
+		t.Solution, err = p.optimize(ctx, 0, func(values []float64) bool {
+			record(values, backup.apply(values, scratch))
+			return len(t.Errors) < limit
+		})
+		if err != nil {
+			return nil, err
+		}
+		off := t.Errors[len(t.Errors)-1]
+		t.Converged = len(t.Errors) < limit || !p.improve(false, false)
+		if !t.Converged {
+			t.Bound = off + answer.Bound
+		}
+		return t, nil
+	}
+
+	values, err := m.firstValues(ctx, answer, policy == nil)
+	if err != nil {
+		return nil, err
+	}
+	t.InitialError = distance(values, answer.Values)
+	bound := t.InitialError + answer.Bound
+	for stuck := false; !t.Converged && !stuck && len(t.Errors) < limit; {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		var residual float64
+		if method == AsyncValueIteration {
+			residual = backup.inPlace(values, false)
+		} else {
+			residual = backup.apply(values, scratch)
+			values, scratch = scratch, values
+		}
+		record(values, residual)
+		off := t.Errors[len(t.Errors)-1]
+		bound, stuck = off+answer.Bound, residual == 0
+		ahead := residual // how far the values may yet move
+		if m.Gamma < 1 {
+			ahead *= m.Gamma / (1 - m.Gamma)
+			bound = min(bound, ahead+noise*scale/(1-m.Gamma))
+		}
+		t.Converged = off <= Tolerance*scale && (max(ahead, min(off, bound)) <= wanted || residual <= noise*scale)
+	}
+	if policy == nil {
+		policy = answer.Policy // greedy to within the bound, and with ties broken so that it ends
+		if !t.Converged {
+			policy = m.deterministic(m.greedy(values), make([]float64, len(policy)))
+		}
+	}
+	t.Solution = m.solution(values, policy, bound)
+	return t, nil
+}
+
+// firstValues returns zeros, with the answer's own values where those are not finite: no number
+// of sweeps would reach them.
+//
+// At γ = 1, value iteration from 0 can settle above V*: it waits in a free loop, takes a reward on its last
+// step and never pays what follows. Where the rewards allow that, it starts from a policy's values instead.
+func (m *Model) firstValues(ctx context.Context, answer *Solution, optimizing bool) ([]float64, error) {
+	values := make([]float64, len(answer.Values))
+	var positive, negative, freeLoop bool
+	for s := range values {
+		for a := 0; m.Gamma == 1 && optimizing && a < m.MDP.Actions(s); a++ {
+			reward := meanReward(m.MDP.Row(s, a))
+			positive, negative = positive || reward > 0, negative || reward < 0
+			freeLoop = freeLoop || reward >= 0 && !slices.ContainsFunc(m.MDP.Row(s, a), ends)
+		}
+	}
+	if positive && negative && freeLoop {
+		p, err := m.startImprover(ctx)
+		if err == nil {
+			err = p.Values(ctx, p.policy(), values)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for s, v := range answer.Values {
+		if !Finite(v) {
+			values[s] = v
+		}
+	}
+	return values, nil
+}
+
+// Rate returns the mean factor by which the residual shrank in a sweep, over the last ten that were
+// well above rounding. It is NaN for a method without sweeps, or with fewer than two such.
+func (t *Trace) Rate() float64 {
+	floor, last := 1000*noise*Scale(t.Values), len(t.Residuals)-1
+	for last >= 0 && t.Residuals[last] <= floor {
+		last--
+	}
+	if math.IsNaN(t.InitialError) || last < 1 {
+		return math.NaN()
+	}
+	span := min(last, 10)
+	return math.Pow(t.Residuals[last]/t.Residuals[last-span], 1/float64(span))
+}
