@@ -26,6 +26,8 @@ type Manifest struct {
 	Hash         string      `json:"hash"` // of the latest config, without seeds and sweep values
 	Groups       []GroupPlan `json:"groups"`
 	Confirmation []GroupPlan `json:"confirmation,omitempty"`
+	// Configs holds config.yaml, then its earlier versions that define groups which it does not.
+	Configs []string `json:"configs"`
 }
 
 // GroupPlan is what the manifest says of a group.
@@ -34,12 +36,15 @@ type GroupPlan struct {
 	Settings  []Setting `json:"settings"`
 	Algorithm string    `json:"algorithm"`
 	Dir       string    `json:"dir"`    // relative to the study's folder, with forward slashes
-	Config    string    `json:"config"` // the file in the study's folder that defines the group
+	Config    int       `json:"config"` // the index in Configs of one that defines the group
 	// Description has every resolved key that a run's result depends on, but for the seed.
 	Description  map[string]string `json:"description"`
 	Seeds        []uint64          `json:"seeds"`                   // that the latest command asked for
 	EarlierSeeds []uint64          `json:"earlier_seeds,omitempty"` // that only earlier ones did, ascending
 }
+
+// Identity is equal for two groups that are one variant's and give the same runs.
+func (g *GroupPlan) Identity() string { return fmt.Sprintf("%q %q", g.Variant, g.Description) }
 
 // ReadManifest returns an error that is fs.ErrNotExist if dir holds no study.
 func ReadManifest(dir string) (*Manifest, error) {
@@ -48,8 +53,11 @@ func ReadManifest(dir string) (*Manifest, error) {
 	if err := readSealed(path, manifest); err != nil {
 		return nil, err
 	}
+	if len(manifest.Configs) == 0 {
+		return nil, &DamageError{path, "it holds no config"}
+	}
 	for _, group := range slices.Concat(manifest.Groups, manifest.Confirmation) {
-		if !filepath.IsLocal(group.Dir) || !filepath.IsLocal(group.Config) {
+		if !filepath.IsLocal(group.Dir) || group.Config < 0 || group.Config >= len(manifest.Configs) {
 			return nil, &DamageError{path, "it points outside its folder"}
 		}
 	}

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -10,8 +11,18 @@ import (
 
 // Setting is a swept key, such as agent.clip_range, and its value as a config would give it.
 type Setting struct {
-	Key   string `json:"key"`
-	Value string `json:"value"`
+	Key   string          `json:"key"`
+	Value string          `json:"value"`
+	JSON  json.RawMessage `json:"json"` // the value with its type: a number, a string, a list
+}
+
+// NewSetting returns a setting whose type is what its text looks like.
+func NewSetting(key, value string) Setting {
+	typed := []byte(value)
+	if !json.Valid(typed) {
+		typed, _ = json.Marshal(value) // a string always encodes
+	}
+	return Setting{key, value, typed}
 }
 
 // Settings are a group's swept keys, in the sweep's order.
@@ -27,16 +38,12 @@ func (s Settings) Value(key string) (string, bool) {
 	return "", false
 }
 
-// MarshalJSON writes an object in which numbers, booleans and lists of them keep their type.
+// MarshalJSON writes an object of typed values, in order.
 func (s Settings) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(s))
 	for i, setting := range s {
 		key, _ := json.Marshal(setting.Key) // a string always encodes
-		value := []byte(setting.Value)
-		if !json.Valid(value) {
-			value, _ = json.Marshal(setting.Value)
-		}
-		members[i] = string(key) + ":" + string(value)
+		members[i] = string(key) + ":" + string(setting.JSON)
 	}
 	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
@@ -44,19 +51,23 @@ func (s Settings) MarshalJSON() ([]byte, error) {
 // Label names the group for a reader, as in "ppo learning_rate=0.001". It holds users' text.
 func (g *GroupPlan) Label() string {
 	words := []string{g.Variant}
+	if _, swept := Settings(g.Settings).Value("agent.algo"); !swept {
+		words[0] = cmp.Or(g.Variant, g.Algorithm)
+	}
 	for _, setting := range g.Settings {
 		words = append(words, strings.TrimPrefix(setting.Key, "agent.")+"="+setting.Value)
 	}
-	if label := strings.TrimSpace(strings.Join(words, " ")); label != "" {
-		return label
-	}
-	return g.Algorithm
+	return strings.TrimSpace(strings.Join(words, " "))
 }
 
 // FolderName names a group's folder from its variant and settings. The digest keeps apart names
 // that differ only in case or in characters that a file name cannot hold.
 func (g *GroupPlan) FolderName() string {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", g.Variant, g.Settings))
+	values := map[string]string{} // fmt sorts its keys
+	for _, setting := range g.Settings {
+		values[setting.Key] = setting.Value
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", g.Variant, values))
 	return fmt.Sprintf("%s-%x", Slug(g.Label()), digest[:5])
 }
 

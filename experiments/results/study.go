@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gridtruth/gridtruth/configs"
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/stats"
 )
@@ -54,6 +55,9 @@ type Study struct {
 	Name         string
 	Groups       []*Group
 	Confirmation []*Group // winning settings again, on reserved seeds; never part of Groups
+
+	configs []string
+	loaded  []*configs.Study // by config, on first use
 }
 
 // Group is one variant and one choice of swept settings, over all its seeds.
@@ -88,12 +92,18 @@ func Read(dir string) (*Study, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	study := &Study{Dir: dir, Name: manifest.Name}
-	if study.Groups, err = readGroups(dir, manifest.Groups); err != nil {
+	study, err := ReadPart(dir, manifest, manifest.Groups)
+	if err != nil {
 		return nil, err
 	}
 	study.Confirmation, err = readGroups(dir, manifest.Confirmation)
 	return study, err
+}
+
+// ReadPart is Read for some of a folder's runs. It leaves the others' files alone.
+func ReadPart(dir string, manifest *Manifest, plans []GroupPlan) (*Study, error) {
+	groups, err := readGroups(dir, plans)
+	return &Study{Dir: dir, Name: manifest.Name, Groups: groups, configs: manifest.Configs, loaded: make([]*configs.Study, len(manifest.Configs))}, err
 }
 
 func readGroups(dir string, plans []GroupPlan) ([]*Group, error) {

@@ -1,0 +1,170 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"runtime/debug"
+	"time"
+
+	"github.com/gridtruth/gridtruth/env/state"
+	"github.com/gridtruth/gridtruth/experiments/results"
+)
+
+const (
+	// scoringGrace is how long an evaluation may go on after an interruption. A checkpoint can
+	// follow only a whole one.
+	scoringGrace = time.Second
+	// sliceTime is about how long an agent trains between two looks at the context and the clock.
+	sliceTime = 20 * time.Millisecond
+	// mostLogged bounds the log's entries for runs that diverge or fail. The summary has them all.
+	mostLogged = 20
+)
+
+var errHeld = errors.New("another process holds the run")
+
+// failure is a fault of one run, which is recorded while the others go on. Any other error is a
+// fault of the folder, and stops the study.
+type failure struct {
+	error
+	stack []byte // of a panic
+}
+
+// attempt takes a run from wherever it stands to its result.
+func (t *trainer) attempt(ctx context.Context, task *task) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	folder := task.plan.Folder(t.Dir, task.seed)
+	if locked, err := folder.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return errHeld
+	}
+	defer func() {
+		t.count(task, totalSteps(task.group))
+		err = errors.Join(err, folder.Unlock())
+	}()
+	// Another process may have finished it since it was listed.
+	before, err := folder.Read()
+	if err != nil || before.Status.Finished() {
+		return err
+	}
+	if before.Cause != "" {
+		t.Log.Warn().Str("run", before.Dir).Msgf("redoing a run: %s", before.Cause)
+		if err := folder.Remove(results.RecordFile); err != nil {
+			return err
+		}
+	}
+
+	ending, err := t.complete(ctx, task, folder)
+	var failed failure
+	if errors.As(err, &failed) && ctx.Err() == nil {
+		ending = &results.Ending{Run: results.Run{Status: results.Failed, Cause: failed.Error(), Steps: task.counted, Optimal: results.Number(math.NaN())}}
+	} else if err != nil {
+		return err
+	}
+	if ending.Status != results.Done && t.logged.Add(1) <= mostLogged {
+		entry := t.Log.Warn().Str("group", task.plan.Label()).Uint64("seed", task.seed).Int64("step", ending.Steps)
+		if failed.stack != nil {
+			entry = entry.Bytes("stack", failed.stack)
+		}
+		entry.Msgf("a run %s: %s", ending.Status, ending.Cause)
+	}
+	return folder.Finish(ending)
+}
+
+// complete is the one outer loop of every agent. The clock decides only where training is cut
+// into slices and when a checkpoint is taken, and neither changes a result.
+func (t *trainer) complete(ctx context.Context, task *task, folder *results.Folder) (ending *results.Ending, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = failure{fmt.Errorf("panic: %v", cause), debug.Stack()}
+		}
+	}()
+	scoring, stopScoring := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopScoring()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(scoringGrace, stopScoring) })()
+
+	run, kept, err := t.resume(ctx, task, folder)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := openRows(folder, kept, t.TensorBoard)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, rows.close()) }()
+
+	slice, saved := int64(1), time.Now()
+	for now := saved; !run.ended(); {
+		stepsBefore := run.agent.Steps()
+		evaluated, err := run.advance(scoring, slice)
+		if err != nil {
+			return nil, failure{error: err}
+		}
+		if evaluated {
+			if err := rows.append(run.agent.Steps(), run.row.names, run.row.values); err != nil {
+				return nil, err
+			}
+		}
+		t.count(task, run.agent.Steps())
+		began := now
+		now = time.Now()
+		// As many steps as would have filled sliceTime, growing with care.
+		pace := float64(run.agent.Steps()-stepsBefore) / float64(max(now.Sub(began), 1))
+		slice = min(int64(pace*float64(sliceTime))+1, 16*slice, 1<<30)
+
+		if stop := ctx.Err(); !run.ended() && (stop != nil || now.Sub(saved) >= t.CheckpointEvery) {
+			if err := errors.Join(checkpoint(run, folder, rows.curve), stop); err != nil {
+				return nil, err
+			}
+			saved = time.Now()
+			now = saved
+		}
+	}
+	if ending, err = run.ending(); err != nil {
+		return nil, failure{error: err}
+	}
+	ending.Metrics, err = rows.curve.Flush(false)
+	return ending, err
+}
+
+// resume returns the run at its checkpoint, with the part of metrics.csv that leads up to it, or
+// at step 0 if there is no usable one.
+func (t *trainer) resume(ctx context.Context, task *task, folder *results.Folder) (*run, results.Checksum, error) {
+	saved, err := folder.ReadCheckpoint()
+	if err == nil {
+		run, newErr := newRun(ctx, task.group, task.seed, &t.optima)
+		if newErr != nil {
+			return nil, results.Checksum{}, failure{error: newErr}
+		}
+		if err = state.Restore(saved.Fields, run.state); err == nil {
+			t.Log.Info().Str("group", task.plan.Label()).Uint64("seed", task.seed).Int64("step", saved.Steps).Msg("resuming from a checkpoint")
+			return run, saved.Metrics, nil
+		}
+		err = &results.DamageError{Path: folder.Path(results.CheckpointFile), Cause: err.Error()}
+	}
+	if damage := new(results.DamageError); errors.As(err, &damage) {
+		t.Log.Warn().Msgf("redoing a run: %v", damage)
+		err = folder.Remove(results.CheckpointFile)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, results.Checksum{}, err
+	}
+	run, err := newRun(ctx, task.group, task.seed, &t.optima)
+	if err != nil {
+		return nil, results.Checksum{}, failure{error: err}
+	}
+	return run, results.Checksum{}, nil
+}
+
+func checkpoint(run *run, folder *results.Folder, curve *results.CurveWriter) error {
+	metrics, err := curve.Flush(true)
+	if err != nil {
+		return err
+	}
+	return folder.WriteCheckpoint(&results.Checkpoint{Steps: run.agent.Steps(), Metrics: metrics, Fields: state.Save(run.state)})
+}
