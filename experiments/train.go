@@ -73,7 +73,7 @@ func Train(ctx context.Context, study *configs.Study, options Options) (*results
 	if err != nil {
 		return nil, err
 	}
-	t.announce(study)
+	t.logRounding(study.Groups)
 	plans := manifest.Groups[:len(study.Groups)]
 	if !t.Conclude {
 		err = t.runAll(ctx, study.Groups, plans)
@@ -99,21 +99,15 @@ func Train(ctx context.Context, study *configs.Study, options Options) (*results
 	return saved, cmp.Or(err, summaryErr)
 }
 
-func (t *trainer) announce(study *configs.Study) {
-	notes := slices.Clone(study.Notes)
-	for _, group := range study.Groups {
-		if total := totalSteps(group); total != group.Steps {
-			note := fmt.Sprintf("%s rounds %d steps up to %d, a whole number of rollouts of %d", group.Algorithm.Name, group.Steps, total, group.Plan.StepsPerUpdate)
-			if !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
+func (t *trainer) logRounding(groups []*configs.Group) {
+	logged := map[string]bool{}
+	for _, group := range groups {
+		note := fmt.Sprintf("%s rounds %d steps up to %d, a whole number of updates of %d steps",
+			group.Algorithm.Name, group.Steps, totalSteps(group), stepsPerUpdate(group))
+		if totalSteps(group) != group.Steps && !logged[note] {
+			logged[note] = true
+			t.Log.Info().Msg(note)
 		}
-	}
-	for _, note := range notes {
-		t.Log.Info().Msg(note)
-	}
-	for _, warning := range study.Warnings {
-		t.Log.Warn().Msg(warning)
 	}
 }
 

@@ -76,6 +76,7 @@ Exit status: 0 done, 1 a run failed or a solve did not converge, 2 bad input, 12
 	root.SetOut(c.out)
 	for _, newCommand := range []func(*console) *cobra.Command{
 		// One line for each command.
+		newTrainCommand,
 		newListCommand,
 		newShowCommand,
 		newSchemaCommand,

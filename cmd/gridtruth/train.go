@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strconv"
 
@@ -42,13 +41,8 @@ the new ones.`,
   gridtruth train study.yaml --slurm -- --partition=cpu --time=2:00:00`,
 		Args:                  cobra.MinimumNArgs(1),
 		DisableFlagsInUseLine: true,
-		ValidArgsFunction: func(_ *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) > 0 {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			return configs.CompleteSource(prefix), cobra.ShellCompDirectiveDefault
-		},
-		RunE: t.run,
+		ValidArgsFunction:     completeConfig(configs.CompleteSource),
+		RunE:                  t.run,
 	}
 	flags := command.Flags()
 	flags.StringVar(&t.options.Dir, "out", "", "write to `DIR` (default results/NAME-HASH)")
@@ -78,6 +72,7 @@ func (t *trainCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	t.logStudy(study)
 	t.options.Dir = cmp.Or(t.options.Dir, experiments.DefaultDir(study))
 	if t.slurm {
 		return t.submit(command.Context(), study, sbatchOptions)
@@ -125,18 +120,10 @@ func (t *trainCommand) train(ctx context.Context, study *configs.Study) error {
 	} else {
 		err = printRuns(t.out, saved)
 	}
-	if err == nil && t.options.Shard.Count == 0 {
-		err = t.report(ctx, saved)
-	}
 	if failed := saved.Count(results.Failed); err == nil && failed > 0 {
 		return fmt.Errorf("%d of the runs failed; the same command tries them again", failed)
 	}
 	return err
-}
-
-func (t *trainCommand) report(ctx context.Context, saved *results.Study) error {
-	t.log.Info().Str("file", filepath.Join(saved.Dir, "report.html")).Msg("wrote the report")
-	return ctx.Err()
 }
 
 func (t *trainCommand) submit(ctx context.Context, study *configs.Study, sbatchOptions []string) error {
