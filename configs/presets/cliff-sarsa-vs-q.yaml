@@ -1,0 +1,12 @@
+# On the cliff, Q-learning finds the shortest path and SARSA behaves better while it explores
+# Sutton and Barto, Example 6.6. Compare exact/greedy_value with exact/behavior_value.
+env: {name: cliff-walking}
+gamma: 1
+steps: 100000
+seeds: 20
+agent: {learning_rate: 0.1, epsilon: 0.1}
+variants:
+  q_learning: {agent: {algo: q_learning}}
+  sarsa: {agent: {algo: sarsa}}
+  expected_sarsa: {agent: {algo: expected_sarsa}}
+report: {rank_by: exact/behavior_value}

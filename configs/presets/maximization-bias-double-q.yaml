@@ -1,0 +1,11 @@
+# Noise lures Q-learning into a losing action, and double Q-learning resists
+# Sutton and Barto, Figure 6.5. The chance of "left" is -10 times exact/behavior_value.
+env: {name: maximization-bias}
+steps: 400
+eval_every: 10
+seeds: 500
+agent: {learning_rate: 0.1, epsilon: 0.1}
+variants:
+  q_learning: {agent: {algo: q_learning}}
+  double_q: {agent: {algo: double_q}}
+report: {rank_by: exact/behavior_value}
