@@ -77,6 +77,7 @@ Exit status: 0 done, 1 a run failed or a solve did not converge, 2 bad input, 12
 	for _, newCommand := range []func(*console) *cobra.Command{
 		// One line for each command.
 		newTrainCommand,
+		newPlayCommand,
 		newListCommand,
 		newShowCommand,
 		newSchemaCommand,

@@ -32,10 +32,11 @@ func (s Screen) Caption(f Frame) string {
 			place += " with the key"
 		}
 	}
-	if f.Step == 0 {
-		return "start at " + place
+	line := "start at " + place
+	if f.Step > 0 {
+		line = fmt.Sprintf("step %d: %s, now at %s, reward %.6g", f.Step, action, place, f.Reward)
 	}
-	return fmt.Sprintf("step %d: %s, now at %s, reward %.6g", f.Step, action, place, f.Reward)
+	return line[:min(len(line), s.Columns)] // a line that wrapped could not be redrawn
 }
 
 // Map returns the part of the map around the agent, each row ending in a newline.

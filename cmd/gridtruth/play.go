@@ -1,0 +1,174 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image/gif"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/gridtruth/gridtruth/agent/policy"
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/experiments/play"
+	"github.com/gridtruth/gridtruth/experiments/results"
+)
+
+type playCommand struct {
+	*console
+	filter            play.Filter
+	seed, episodeSeed uint64
+	world, gif        string
+	heldOut, greedy   bool
+	episodes          int
+	delay             time.Duration
+
+	screen   play.Screen
+	animated bool // standard output is a terminal that can redraw
+}
+
+func newPlayCommand(c *console) *cobra.Command {
+	p := &playCommand{console: c}
+	command := &cobra.Command{
+		Use:   "play DIR [env.key=value ...]",
+		Short: "Watch a saved policy act, or save its episode as a GIF",
+		Long: `Watch a saved policy act, or save its episode as a GIF.
+
+DIR is a folder that train wrote, or a run's folder in it. Of several runs, play takes the first
+that is done and that the flags allow. env.key=value changes the world.`,
+		Example: `  gridtruth play results/lake
+  gridtruth play results/lake --variant trpo --seed 3 --greedy --episodes 5
+  gridtruth play results/lake env.slip=0 --gif lake.gif
+  gridtruth play results/levels --held-out`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: p.run,
+	}
+	flags := command.Flags()
+	flags.StringVar(&p.filter.Variant, "variant", "", "take a run of the variant with this `NAME`")
+	flags.StringArrayVar(&p.filter.Settings, "setting", nil, "take a run with this swept `KEY=VALUE`; may be repeated")
+	flags.Uint64Var(&p.seed, "seed", 0, "take the run that was trained with seed `N`")
+	flags.StringVar(&p.world, "world", "", "play on another world: a built-in's name, or a `CONFIG`")
+	flags.BoolVar(&p.heldOut, "held-out", false, "play on the world's held-out levels")
+	flags.BoolVar(&p.greedy, "greedy", false, "take the likeliest action, rather than sample the policy")
+	flags.IntVar(&p.episodes, "episodes", 1, "play `N` episodes")
+	flags.Uint64Var(&p.episodeSeed, "episode-seed", 0, "another `N` gives other episodes")
+	flags.DurationVar(&p.delay, "delay", 200*time.Millisecond, "the `time` between steps, on a terminal or in a GIF")
+	flags.StringVar(&p.gif, "gif", "", "save one episode to `FILE`.gif in place of showing it")
+	cobra.CheckErr(command.MarkFlagFilename("gif", "gif"))
+	return command
+}
+
+func (p *playCommand) run(command *cobra.Command, args []string) error {
+	switch {
+	case p.episodes < 1:
+		return env.Invalid("--episodes", fmt.Sprintf("must be at least 1, not %d", p.episodes))
+	case p.delay < 0:
+		return env.Invalid("--delay", fmt.Sprintf("must be a time such as 50ms, not %v", p.delay))
+	case command.Flags().Changed("gif") && !strings.EqualFold(filepath.Ext(p.gif), ".gif"):
+		return env.Invalid("--gif", fmt.Sprintf("%q must end in .gif, so that no other file is overwritten", p.gif))
+	case p.gif != "" && p.episodes > 1:
+		return env.Invalid("--episodes", "a GIF holds one episode; --episode-seed picks another")
+	case command.Flags().Changed("seed"):
+		p.filter.Seed = &p.seed
+	}
+	choice, err := play.Choose(args[0], p.filter)
+	if err != nil {
+		return err
+	}
+	world, err := choice.World(p.world, args[1:])
+	if err != nil {
+		return err
+	}
+	if p.heldOut {
+		if world = world.Test; world == nil {
+			return env.Invalid("--held-out", "this world has no held-out levels; env.generate.test_levels makes them")
+		}
+	}
+	file, err := policy.Load(choice.Study.Path(choice.Run, results.PolicyFile))
+	if err != nil {
+		return err
+	}
+	probabilities, err := file.Probabilities(world.Observations, "")
+	if err != nil {
+		return err
+	}
+	if choice.Matches > 1 {
+		p.log.Info().Msgf("playing the first of %d runs; --variant, --setting and --seed choose another", choice.Matches)
+	}
+	player := play.NewPlayer(world, probabilities, p.episodeSeed)
+	player.Greedy = p.greedy
+	title := fmt.Sprintf("%q, seed %d", choice.Group.Label(), choice.Run.Seed)
+	if p.gif != "" {
+		return p.film(player, world.Layout, title)
+	}
+	p.screen = play.Screen{Layout: world.Layout, Columns: 80, Rows: 40, Color: p.color}
+	if columns, rows, err := term.GetSize(int(os.Stdout.Fd())); err == nil && rows > 0 && os.Getenv("TERM") != "dumb" {
+		p.animated, p.screen.Columns, p.screen.Rows = true, columns, rows-3
+	}
+	fmt.Fprintln(p.out, title)
+	for episode := 1; episode <= p.episodes && err == nil; episode++ {
+		err = p.show(command.Context(), player, episode)
+	}
+	return err
+}
+
+// show plays one episode. A terminal gets each frame in the last one's place. Anything else gets,
+// without delay, a line for each step between the first map and the last.
+func (p *playCommand) show(ctx context.Context, player *play.Player, episode int) error {
+	drawn := 0 // lines that the next frame replaces
+	for frame := range player.Episode() {
+		if drawn > 0 {
+			fmt.Fprintf(p.out, "\x1b[%dA\x1b[J", drawn)
+		}
+		text := p.screen.Caption(frame) + "\n"
+		if p.animated || frame.Step == 0 || frame.Ending != play.Ongoing {
+			text += p.screen.Map(frame)
+		}
+		if frame.Ending != play.Ongoing {
+			text += fmt.Sprintf("episode %d %s\n", episode, frame.Outcome())
+		}
+		if _, err := fmt.Fprint(p.out, text); err != nil {
+			return err
+		}
+		if p.animated {
+			if p.screen.Layout != nil {
+				drawn = strings.Count(text, "\n")
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(p.delay):
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *playCommand) film(player *play.Player, layout *env.Layout, title string) error {
+	film, err := play.NewFilm(layout, p.delay)
+	if err != nil {
+		return err
+	}
+	var last play.Frame
+	for last = range player.Episode() {
+		if err := film.Add(last); err != nil {
+			return err
+		}
+	}
+	var encoded bytes.Buffer
+	if err := gif.EncodeAll(&encoded, &film.GIF); err != nil {
+		return err
+	}
+	if err := results.WriteFile(p.gif, encoded.Bytes()); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(p.out, "%s %s\nsaved %s\n", title, last.Outcome(), p.gif)
+	return err
+}

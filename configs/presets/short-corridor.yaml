@@ -1,0 +1,13 @@
+# REINFORCE finds the best stochastic policy, and sooner with a baseline (Figure 13.2)
+env: {name: short-corridor}
+steps: 20000 # about 1,000 episodes
+seeds: 100
+agent:
+  algo: reinforce
+  hidden: []
+  initial_weights: [1.47, -1.47] # goes right 5% of the time; the best is 58.6%, worth -11.657
+variants:
+  plain:
+    agent: {baseline: false, learning_rate: 0.000122} # 2^-13
+  baseline:
+    agent: {learning_rate: 0.00195, critic_learning_rate: 0.0156} # 2^-9 and 2^-6
