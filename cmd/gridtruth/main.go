@@ -78,6 +78,7 @@ Exit status: 0 done, 1 a run failed or a solve did not converge, 2 bad input, 12
 		// One line for each command.
 		newTrainCommand,
 		newPlayCommand,
+		newSolveCommand,
 		newListCommand,
 		newShowCommand,
 		newSchemaCommand,

@@ -117,3 +117,18 @@ func (e *endless) reachedFrom(start []float64) bool {
 	}
 	return false
 }
+
+// Trapped lists, in order, the states of a policy's closed classes: once there, it never finishes.
+func (m *Model) Trapped(policy []float64) []int {
+	var c chain
+	var e endless
+	c.build(m.MDP, 1, policy, false)
+	e.cut(&c)
+	var states []int
+	for s, class := range e.classes.of {
+		if e.fates[class] != 0 {
+			states = append(states, s)
+		}
+	}
+	return states
+}

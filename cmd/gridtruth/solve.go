@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridtruth/gridtruth/configs"
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+	"github.com/gridtruth/gridtruth/experiments/solve"
+)
+
+type solveFlags struct {
+	solve.Options
+	out  string
+	json bool
+}
+
+func newSolveCommand(c *console) *cobra.Command {
+	var flags solveFlags
+	command := &cobra.Command{
+		Use:   "solve CONFIG [key=value ...]",
+		Short: "Compute a world's optimal values and policy, or the values of a given policy",
+		Long: `Solve runs dynamic programming on a world's model. CONFIG is a YAML or JSON file, a preset or
+a world's name. It prints the values and the policy, the sweeps used, the observed rate of
+contraction and a guaranteed bound on the error. The exit status is 1 if the method did not
+converge, or if at gamma 1 the start has no finite value.`,
+		Example: `  gridtruth solve frozenlake-4x4
+  gridtruth solve russell-norvig --method policy_iteration --json
+  gridtruth solve gridworld-5x5 --policy uniform --method iterative
+  gridtruth solve frozenlake-8x8 --policy policy.safetensors
+  gridtruth solve contraction --out contraction`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: completeConfig(configs.CompleteWorldSource),
+		RunE:              func(command *cobra.Command, args []string) error { return flags.run(command, c, args) },
+	}
+	set := command.Flags()
+	set.StringVar(&flags.Method, "method", "", "value_iteration (default), async_value_iteration or policy_iteration; with --policy, linear (default) or iterative")
+	set.StringVar(&flags.Policy, "policy", "", "evaluate this policy: uniform, or a saved policy's `file`")
+	set.IntVar(&flags.MaxSweeps, "max-sweeps", solve.DefaultMaxSweeps, "give up after this many sweeps")
+	set.StringVar(&flags.out, "out", "", "write a report into this `folder`")
+	set.BoolVar(&flags.json, "json", false, "print JSON")
+	var methods []string
+	for _, method := range slices.Concat(solve.OptimumMethods, solve.PolicyMethods) {
+		methods = append(methods, string(method))
+	}
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(methods, cobra.ShellCompDirectiveNoFileComp)))
+	return command
+}
+
+func (f *solveFlags) run(command *cobra.Command, c *console, args []string) error {
+	if f.out != "" {
+		if err := solve.CheckFolder(f.out); err != nil {
+			return err
+		}
+	}
+	study, err := configs.LoadWorlds(args[0], args[1:])
+	if err != nil {
+		return err
+	}
+	c.logStudy(study)
+	const whole = 1 << 20
+	bar := c.startProgress("solving")
+	f.Progress = func(share float64) { bar.set(int64(share*whole), whole) }
+	results, err := solve.Run(command.Context(), study, f.Options)
+	bar.finish()
+	if err != nil {
+		return err
+	}
+	write := solve.Print
+	if f.json {
+		write = solve.WriteJSON
+	}
+	failures := []error{write(c.out, results)}
+	for _, r := range results {
+		if r.Solved() && r.Endless != "" {
+			c.log.Warn().Msgf("%s: some values are not finite, though the start's is: %s", r.Label(), r.Endless)
+		}
+		failures = append(failures, r.Err())
+	}
+	if f.out != "" {
+		if err := solve.WriteReport(command.Context(), f.out, study.Name, results); err != nil {
+			return err
+		}
+		c.log.Info().Msg("wrote " + filepath.Join(f.out, page.File))
+	}
+	return errors.Join(failures...)
+}

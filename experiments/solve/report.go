@@ -1,0 +1,161 @@
+package solve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/dp"
+	"github.com/gridtruth/gridtruth/experiments/report/figure"
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+)
+
+// SolutionFile holds the JSON beside the report, and marks a folder as solve's own.
+const SolutionFile = "solution.json"
+
+// What a report draws.
+const (
+	drawnResults = 12
+	drawnSide    = 64  // cells; a larger map is sampled
+	drawnSweeps  = 400 // points on a curve
+	listedStates = 1000
+)
+
+// CheckFolder refuses a folder that holds anything but an earlier solution.
+func CheckFolder(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return env.Invalid("--out", err.Error())
+	}
+	if _, err := os.Stat(filepath.Join(dir, SolutionFile)); err != nil && len(entries) > 0 {
+		return env.Invalid("--out", fmt.Sprintf("%s holds files that solve did not write; name a new or empty folder", dir))
+	}
+	return nil
+}
+
+// WriteReport writes SolutionFile, report.html, and the page's figures and tables into a folder.
+func WriteReport(ctx context.Context, dir, title string, results []*Result) error {
+	if err := CheckFolder(dir); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	file, err := os.Create(filepath.Join(dir, SolutionFile))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(WriteJSON(file, results), file.Close()); err != nil {
+		return err
+	}
+	p := &page.Page{Title: title, Subtitle: fmt.Sprintf("Solved by %s", results[0].Method)}
+	for _, r := range results {
+		if err := r.Err(); err != nil {
+			p.Warnings = append(p.Warnings, err.Error())
+		} else if r.Endless != "" {
+			p.Warnings = append(p.Warnings, r.Label()+": "+r.Endless)
+		}
+	}
+	drawn := results[:min(len(results), drawnResults)]
+	var sentences []string
+	for _, r := range drawn {
+		sentences = append(sentences, r.finding())
+	}
+	p.Findings = []page.Finding{{Sentences: sentences}}
+	p.Sections = []page.Section{
+		{Title: "Results", Blocks: []page.Block{{Name: "results", Table: summaryTable(results), Caption: "The observed rate is the factor " +
+			"by which the last sweeps shrank the residual. The spectral radius is that of γP under the policy. No value is further from the truth than the error bound."}}},
+		{Title: "Convergence", Blocks: convergence(drawn)},
+		{Title: "Values and policy", Blocks: worlds(drawn)},
+	}
+	return p.Write(ctx, dir)
+}
+
+func (r *Result) finding() string {
+	text := fmt.Sprintf("%s has the start value %s (%s, %s).", r.headline(), r.startText(), r.effort(), r.verdict())
+	if !math.IsNaN(r.Rate()) {
+		text += fmt.Sprintf(" The last sweeps contracted by %.4g each.", r.Rate())
+	}
+	return text
+}
+
+// convergence draws each error by sweep, beside the γᵏ that bounds it.
+func convergence(results []*Result) []page.Block {
+	panel := figure.Panel{X: figure.Axis{Label: "sweep k"}, Y: figure.Axis{Label: "largest error of a value", Log: true}}
+	caption := "Solid: the true error after k sweeps. Dashed: γᵏ times the first error, which the contraction theorem says it cannot exceed."
+	switch results[0].Method {
+	case dp.Linear:
+		return nil
+	case dp.PolicyIteration:
+		panel.X.Label, caption = "policies evaluated", "How far each policy's values are from the optimal ones. The last is at no distance, and so is off the scale."
+	}
+	shortest, longest := math.MaxInt, 0
+	for i, r := range results {
+		errs, bound := figure.Series{Name: r.Label(), Color: i}, figure.Series{Color: i, Style: figure.Dashed}
+		// Every early sweep, and then ever fewer: the axis may be logarithmic.
+		growth := math.Pow(float64(len(r.Errors)), 1.0/drawnSweeps)
+		for k := 1; k <= len(r.Errors); k = max(k+1, min(int(float64(k)*growth), len(r.Errors))) {
+			errs.X, errs.Y = append(errs.X, float64(k)), append(errs.Y, r.Errors[k-1])
+			bound.Y = append(bound.Y, r.InitialError*math.Pow(r.Group.Gamma, float64(k)))
+		}
+		bound.X = errs.X
+		panel.Series = append(panel.Series, bound, errs)
+		shortest, longest = min(shortest, len(r.Errors)), max(longest, len(r.Errors))
+	}
+	panel.X.Log = longest > 20*shortest
+	return []page.Block{{Name: "convergence", Caption: caption, Figure: &figure.Figure{Panels: []figure.Panel{panel}}}}
+}
+
+// worlds draws each result on its first level's map, or lists its states.
+func worlds(results []*Result) []page.Block {
+	var blocks []page.Block
+	var maps figure.Figure
+	for i, r := range results {
+		layout := r.World.Layout
+		if layout == nil {
+			blocks = append(blocks, page.Block{Name: fmt.Sprintf("states-%d", i+1), Caption: r.headline(), Table: r.stateTable(listedStates)})
+			continue
+		}
+		arrows := r.withTies()
+		for b := 0; b < len(layout.Boards) && layout.Boards[b].Level == 0; b++ {
+			board := &layout.Boards[b]
+			maps.Panels = append(maps.Panels, figure.Panel{Title: r.Label() + " " + boardTitle(layout, board), Grid: grid(board, r.Values, arrows)})
+		}
+	}
+	if len(maps.Panels) > 0 {
+		caption := fmt.Sprintf("Colour is the value, and an arrow's length the chance of its action. A map over %d cells a side is sampled, without arrows.", drawnSide)
+		blocks = append(blocks, page.Block{Name: "maps", Caption: caption, Figure: &maps})
+	}
+	return blocks
+}
+
+func grid(board *env.Board, values, policy []float64) *figure.Grid {
+	stride := (max(board.Height, board.Width) + drawnSide - 1) / drawnSide
+	g := &figure.Grid{Columns: (board.Width + stride - 1) / stride, Square: true}
+	for row := 0; row < board.Height; row += stride {
+		for column := 0; column < board.Width; column += stride {
+			index := row*board.Width + column
+			cell, drawn := board.Cells[index], figure.Cell{Value: math.NaN()}
+			switch s := board.State(index); {
+			case cell.Kind == env.Wall:
+				drawn.Wall = true
+			case !cell.Live:
+				drawn.Text = string(cell.Tile)
+			case stride > 1:
+				drawn.Value = values[s]
+			default:
+				drawn.Value, drawn.Arrows = values[s], policy[s*env.Directions:][:env.Directions]
+			}
+			g.Cells = append(g.Cells, drawn)
+		}
+	}
+	return g
+}

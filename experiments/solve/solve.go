@@ -1,0 +1,191 @@
+// Package solve runs a dynamic-programming method on each world of a config, and presents
+// the results as text, JSON and a report.
+package solve
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/agent/policy"
+	"github.com/gridtruth/gridtruth/configs"
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/dp"
+	"github.com/gridtruth/gridtruth/experiments/exact"
+)
+
+// DefaultMaxSweeps is enough for nine digits up to γ = 0.99997.
+const DefaultMaxSweeps = 1_000_000
+
+// Uniform is the Options.Policy that takes every action equally often.
+const Uniform = "uniform"
+
+// The methods without and with a policy to evaluate. The first of each is the default.
+var (
+	OptimumMethods = []dp.Method{dp.ValueIteration, dp.AsyncValueIteration, dp.PolicyIteration}
+	PolicyMethods  = []dp.Method{dp.Linear, dp.Iterative}
+)
+
+// Options are the flags of the solve command.
+type Options struct {
+	Method    string // empty for the default
+	Policy    string // empty for the optimum; Uniform; or the path of a saved policy
+	MaxSweeps int
+	Progress  func(share float64) // may be nil
+}
+
+// Result is one world at one discount, solved.
+type Result struct {
+	*dp.Trace
+	Group  *configs.Group
+	World  *env.World // the group's, with the first seed's arms if a bandit draws them
+	Method dp.Method
+	Of     string // Options.Policy
+
+	RadiusLow, RadiusHigh float64    // the spectral radius of γP under the policy lies between these
+	Episode               dp.Episode // under the policy, within the world's time limit
+	Endless               string     // names the states whose value is not finite; empty if there are none
+}
+
+// Run solves each group of a study from configs.LoadWorlds. It checks all its input first.
+func Run(ctx context.Context, study *configs.Study, options Options) ([]*Result, error) {
+	method, err := options.method()
+	if err != nil {
+		return nil, err
+	}
+	if options.MaxSweeps < 1 {
+		return nil, env.Invalid("--max-sweeps", fmt.Sprintf("%d is not 1 or more", options.MaxSweeps))
+	}
+	results := make([]*Result, len(study.Groups))
+	for i, group := range study.Groups {
+		results[i] = &Result{Group: group, World: group.World.ForSeed(study.Seeds[0]), Method: method, Of: options.Policy}
+	}
+	policies, err := policiesFor(results, options.Policy)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range results {
+		progress := func(share float64) {
+			if options.Progress != nil {
+				options.Progress((float64(i) + share) / float64(len(results)))
+			}
+		}
+		if err := r.solve(ctx, policies[i], options.MaxSweeps, progress); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func (o Options) method() (dp.Method, error) {
+	fitting, others, hint := OptimumMethods, PolicyMethods, "evaluates a policy, so it needs --policy"
+	if o.Policy != "" {
+		fitting, others, hint = PolicyMethods, OptimumMethods, "finds the optimum, so it takes no --policy"
+	}
+	method := cmp.Or(dp.Method(strings.ReplaceAll(strings.ToLower(o.Method), "-", "_")), fitting[0])
+	if slices.Contains(fitting, method) {
+		return method, nil
+	}
+	if !slices.Contains(others, method) {
+		hint = "is not a method"
+	}
+	return "", env.Invalid("--method", fmt.Sprintf("%q %s; here the methods are %s", o.Method, hint, strings.Trim(fmt.Sprintf("%q", fitting), "[]")))
+}
+
+// policiesFor returns the policy to evaluate in each result's world, by state; nil for the optimum.
+func policiesFor(results []*Result, choice string) ([][]float64, error) {
+	policies := make([][]float64, len(results))
+	if choice == "" {
+		return policies, nil
+	}
+	if strings.EqualFold(choice, Uniform) {
+		for i, r := range results {
+			policies[i], r.Of = dp.Uniform(r.World.MDP), Uniform
+		}
+		return policies, nil
+	}
+	file, err := policy.Load(choice)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range results {
+		byObservation, err := file.Probabilities(r.World.Observations, r.Group.Description["agent.activation"])
+		if err != nil {
+			return nil, err
+		}
+		policies[i] = make([]float64, r.World.MDP.States()*r.World.MDP.MaxActions)
+		exact.ByState(r.World, byObservation, policies[i])
+	}
+	return policies, nil
+}
+
+func (r *Result) solve(ctx context.Context, policy []float64, maxSweeps int, progress func(float64)) error {
+	progress(0)
+	model, err := dp.NewModel(ctx, r.World.MDP, r.Group.Gamma)
+	if err != nil {
+		return err
+	}
+	var answer *dp.Solution
+	if policy == nil {
+		answer, err = model.Optimal(ctx)
+	} else {
+		answer, err = model.Evaluate(ctx, policy)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Trace, err = model.Trace(ctx, r.Method, answer, maxSweeps, progress); err != nil {
+		return err
+	}
+	if r.RadiusLow, r.RadiusHigh, err = model.SpectralRadius(ctx, r.Policy); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(answer.Values, func(v float64) bool { return !dp.Finite(v) }) {
+		r.Endless = r.nameEndless(answer.Values, model.Trapped(answer.Policy))
+	}
+	r.Episode, err = model.NewEvaluator().Episode(ctx, r.Policy, r.World.MaxSteps)
+	return err
+}
+
+// Solved reports whether the method converged to a finite start value.
+func (r *Result) Solved() bool { return r.Converged && dp.Finite(r.Start) }
+
+// Err says why the result is not solved, or is nil.
+func (r *Result) Err() error {
+	switch {
+	case r.Solved():
+		return nil
+	case !dp.Finite(r.Start):
+		return fmt.Errorf("%s: the start has no finite value at gamma 1, because %s; use a gamma below 1", r.Label(), r.Endless)
+	}
+	advice := "raise --max-sweeps"
+	if r.Residuals[len(r.Residuals)-1] == 0 {
+		advice = "rounding stops further progress"
+	}
+	switch r.Method {
+	case dp.Iterative:
+		advice += " (--method linear needs no sweeps)"
+	case dp.ValueIteration, dp.AsyncValueIteration:
+		advice += " (--method policy_iteration needs no sweeps)"
+	}
+	return fmt.Errorf("%s: not converged after %s, with an error of up to %.2g; %s", r.Label(), r.effort(), r.Bound, advice)
+}
+
+// Label names a result among the others of its study.
+func (r *Result) Label() string {
+	return cmp.Or(r.Group.Label(), r.Group.Env.Name, "the world")
+}
+
+// effort says how many iterations the method took.
+func (r *Result) effort() string {
+	unit := "sweep"
+	if r.Method == dp.PolicyIteration || r.Method == dp.Linear {
+		unit = "linear solve"
+	}
+	if len(r.Errors) != 1 {
+		unit += "s"
+	}
+	return fmt.Sprintf("%d %s", len(r.Errors), unit)
+}

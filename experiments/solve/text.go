@@ -1,0 +1,203 @@
+package solve
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/env/dp"
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+)
+
+// What a terminal is shown. The JSON has everything.
+const (
+	printedSide   = 40 // cells
+	printedBoards = 2
+	printedStates = 40
+	printedMaps   = 8 // results of a sweep; more get only the table
+)
+
+// Print writes each result's values, policy and figures, and for a sweep a table of them all.
+func Print(w io.Writer, results []*Result) error {
+	var text strings.Builder
+	for i := 0; i < len(results) && len(results) <= printedMaps; i++ {
+		if err := results[i].print(&text); err != nil {
+			return err
+		}
+		text.WriteString("\n")
+	}
+	if len(results) > 1 {
+		if err := summaryTable(results).Print(&text); err != nil {
+			return err
+		}
+	}
+	_, err := fmt.Fprintln(w, strings.TrimRight(text.String(), "\n"))
+	return err
+}
+
+func (r *Result) print(text *strings.Builder) error {
+	fmt.Fprintf(text, "%s\n\n", page.Printable(r.headline()))
+	if layout := r.World.Layout; layout != nil {
+		r.printBoards(text, layout)
+	} else {
+		if err := r.stateTable(printedStates).Print(text); err != nil {
+			return err
+		}
+		if more := len(r.Values) - printedStates; more > 0 {
+			fmt.Fprintf(text, "... and %d more states, which --json gives\n", more)
+		}
+		text.WriteString("\n")
+	}
+	line := func(name, value string) { fmt.Fprintf(text, "%-17s %s\n", name, value) }
+	line("start value", r.startText())
+	line(fmt.Sprintf("within %d steps", r.World.MaxSteps), r.episodeText())
+	line("method", fmt.Sprintf("%s, %s, %s", r.Method, r.effort(), r.verdict()))
+	line("error bound", r.boundText())
+	rate := ""
+	if !math.IsNaN(r.Rate()) {
+		rate = fmt.Sprintf("%.6g observed, ", r.Rate())
+	}
+	line("contraction", fmt.Sprintf("%sspectral radius of γP %s, bound γ = %v", rate, r.radiusText(), r.Group.Gamma))
+	return nil
+}
+
+func (r *Result) headline() string {
+	subject := "the optimum"
+	switch r.Of {
+	case "":
+	case Uniform:
+		subject = "the uniform policy"
+	default:
+		subject = "the policy " + r.Of
+	}
+	return fmt.Sprintf("%s: %s at γ = %v", r.Label(), subject, r.Group.Gamma)
+}
+
+func (r *Result) startText() string {
+	if math.IsNaN(r.Start) {
+		return "undefined"
+	}
+	return fmt.Sprintf("%.9g", r.Start)
+}
+
+func (r *Result) episodeText() string {
+	text := fmt.Sprintf("return %.6g, length %.6g", r.Episode.Return, r.Episode.Length)
+	if r.World.MDP.HasGoals {
+		text += fmt.Sprintf(", success %.6g", r.Episode.Success)
+	}
+	return text
+}
+
+func (r *Result) verdict() string {
+	switch {
+	case !dp.Finite(r.Start):
+		return "no finite answer"
+	case !r.Converged:
+		return "not converged"
+	}
+	return "converged"
+}
+
+// boundText rounds up, so that the printed bound is one too.
+func (r *Result) boundText() string { return fmt.Sprintf("%.2g", r.Bound*1.05) }
+
+func (r *Result) radiusText() string {
+	if math.IsNaN(r.Radius()) {
+		return fmt.Sprintf("between %.6g and %.6g", r.RadiusLow, r.RadiusHigh)
+	}
+	return fmt.Sprintf("%.6g", r.Radius())
+}
+
+func (r *Result) printBoards(text *strings.Builder, layout *env.Layout) {
+	if first := layout.Boards[0]; max(first.Height, first.Width) > printedSide {
+		fmt.Fprintf(text, "The %d×%d map is too large to print: --out draws it, and --json gives every value.\n\n", first.Height, first.Width)
+		return
+	}
+	arrows := r.withTies()
+	for i := range min(len(layout.Boards), printedBoards) {
+		board := &layout.Boards[i]
+		title := boardTitle(layout, board)
+		fmt.Fprintf(text, "%s\n%s\n", strings.TrimSpace("values "+title), board.Values(r.Values))
+		fmt.Fprintf(text, "%s\n%s\n", strings.TrimSpace("policy "+title), board.Arrows(arrows))
+	}
+	if more := len(layout.Boards) - printedBoards; more > 0 {
+		fmt.Fprintf(text, "... and %d more maps, which --json gives\n\n", more)
+	}
+}
+
+// withTies returns the policy to draw. With a discount, any choice among tied actions is optimal, so all
+// are shown. At γ = 1, or too near it to tell, a tied action may loop for ever: only the chosen one is.
+func (r *Result) withTies() []float64 {
+	tie := dp.Tolerance * (1 - r.Group.Gamma)
+	if r.Of != "" || tie < 1e-14 {
+		return r.Policy
+	}
+	width := r.World.MDP.MaxActions
+	policy := make([]float64, len(r.Policy))
+	for first := 0; first < len(policy); first += width {
+		row, best, count := policy[first:][:width], slices.Max(r.Q[first:][:width]), 0.0
+		for a := range row {
+			if r.Policy[first+a] > 0 || r.Q[first+a] >= best-tie*math.Abs(best) {
+				row[a], count = 1, count+1
+			}
+		}
+		for a := range row {
+			row[a] /= count
+		}
+	}
+	return policy
+}
+
+// stateTable lists the first states of a world that has no map.
+func (r *Result) stateTable(most int) *page.Table {
+	table := &page.Table{Columns: []page.Column{{Title: "state"}, {Title: "value", Fields: []string{"value"}}, {Title: "action (chance)"}, {Title: "Q by action"}}}
+	mdp := r.World.MDP
+	for s, value := range r.Values[:min(len(r.Values), most)] {
+		var actions, q []string
+		for a := range mdp.Actions(s) {
+			if p := r.Policy[s*mdp.MaxActions+a]; p == 1 {
+				actions = append(actions, fmt.Sprint(a))
+			} else if p > 0 {
+				actions = append(actions, fmt.Sprintf("%d (%.3g)", a, p))
+			}
+			q = append(q, fmt.Sprintf("%.4g", r.Q[s*mdp.MaxActions+a]))
+		}
+		table.Rows = append(table.Rows, []page.Cell{
+			page.Text(fmt.Sprint(s)), number(fmt.Sprintf("%.6g", value), value), page.Text(joinFirst(actions)), page.Text(joinFirst(q)),
+		})
+	}
+	return table
+}
+
+func joinFirst(words []string) string {
+	const most = 10
+	if len(words) > most {
+		words = append(words[:most], "...")
+	}
+	return strings.Join(words, " ")
+}
+
+func number(text string, x float64) page.Cell { return page.Cell{Text: text, Numbers: []float64{x}} }
+
+func summaryTable(results []*Result) *page.Table {
+	table := &page.Table{Columns: []page.Column{{Title: "setting"}}}
+	for _, title := range []string{"gamma", "start value", "iterations", "observed rate", "spectral radius", "error bound"} {
+		table.Columns = append(table.Columns, page.Column{Title: title, Fields: []string{strings.ReplaceAll(title, " ", "_")}})
+	}
+	table.Columns = append(table.Columns, page.Column{Title: "result"})
+	for _, r := range results {
+		rate := "-"
+		if !math.IsNaN(r.Rate()) {
+			rate = fmt.Sprintf("%.6g", r.Rate())
+		}
+		table.Rows = append(table.Rows, []page.Cell{
+			page.Text(r.Label()), number(fmt.Sprint(r.Group.Gamma), r.Group.Gamma), number(r.startText(), r.Start),
+			number(fmt.Sprint(len(r.Errors)), float64(len(r.Errors))), number(rate, r.Rate()),
+			number(r.radiusText(), r.Radius()), number(r.boundText(), r.Bound), page.Text(r.verdict()),
+		})
+	}
+	return table
+}
