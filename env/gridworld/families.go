@@ -13,9 +13,10 @@ type family struct {
 	odd      bool    // the size must be odd
 	layers   int     // states for each cell
 	density  float64 // the default
-	// fits reports whether every level has room for that density of obstacles beside its solution.
+	// fits reports whether levels have room for that density of obstacles beside a solution.
 	fits func(size int, density float64) bool
-	draw func(size int, density float64, stream *env.Stream) Map
+	// draw returns a solvable level, or false if this one had no room for its obstacles.
+	draw func(size int, density float64, stream *env.Stream) (Map, bool)
 }
 
 var families = map[string]family{
@@ -28,17 +29,16 @@ var families = map[string]family{
 }
 
 // drawLake makes a FrozenLake: start and goal in opposite corners, and that share of all cells holes.
-func drawLake(size int, density float64, stream *env.Stream) Map {
+func drawLake(size int, density float64, stream *env.Stream) (Map, bool) {
 	m := filled(size, 'F')
 	start, goal := 0, size*size-1
 	m.Tiles[start], m.Tiles[goal] = 'S', 'G'
-	m.scatter('F', 'H', share(density, size*size), stream, start, goal)
-	return m
+	return m, m.scatter('F', 'H', share(density, size*size), stream, start, goal)
 }
 
 // drawMaze carves a maze by depth-first search, which leaves one way between any two cells,
 // and then keeps that share of the walls between passages.
-func drawMaze(size int, density float64, stream *env.Stream) Map {
+func drawMaze(size int, density float64, stream *env.Stream) (Map, bool) {
 	m := filled(size, '#')
 	start, side := size+1, size/2 // junctions lie at odd rows and columns, side × side of them
 	cellOf := func(junction int) int { return start + 2*(junction/side*size+junction%side) }
@@ -65,12 +65,12 @@ func drawMaze(size int, density float64, stream *env.Stream) Map {
 		return cell < size || cell >= size*(size-1) || cell%2 == 0 // the border, and the posts where walls meet
 	})
 	m.fill(sample(walls, len(walls)-share(density, len(walls)), stream), '.')
-	return m
+	return m, true
 }
 
 // drawRooms makes four rooms with a gap in each wall between them, and a start and a goal
 // on opposite sides of the upright wall.
-func drawRooms(size int, density float64, stream *env.Stream) Map {
+func drawRooms(size int, density float64, stream *env.Stream) (Map, bool) {
 	m, column := divided(size, stream)
 	row := between(2, size-2, stream)
 	for i := range size {
@@ -85,12 +85,11 @@ func drawRooms(size int, density float64, stream *env.Stream) Map {
 		between(1, row, stream)*size + column, between(row+1, size-1, stream)*size + column,
 		row*size + between(1, column, stream), row*size + between(column+1, size-1, stream),
 	}, '.')
-	m.scatter('.', '#', pillars(size, density), stream, start, goal)
-	return m
+	return m, m.scatter('.', '#', pillars(size, density), stream, start, goal)
 }
 
 // drawDoorKey makes two rooms: the start and the key in the left one, and beyond a locked door the goal.
-func drawDoorKey(size int, density float64, stream *env.Stream) Map {
+func drawDoorKey(size int, density float64, stream *env.Stream) (Map, bool) {
 	m, column := divided(size, stream)
 	door, goal := between(1, size-1, stream)*size+column, size*(size-1)-2
 	start := m.pick('.', 1, column, stream)
@@ -98,32 +97,31 @@ func drawDoorKey(size int, density float64, stream *env.Stream) Map {
 	key := m.pick('.', 1, column, stream)
 	m.Tiles[key] = 'K'
 	// The door is the only way from one room to the other, so a path to the key never needs it.
-	m.scatter('.', '#', pillars(size, density), stream, start, key, goal)
-	return m
+	return m, m.scatter('.', '#', pillars(size, density), stream, start, key, goal)
 }
 
 // pillars is the number of obstacles in a walled level: a share of the cells inside the border.
 func pillars(size int, density float64) int { return share(density, (size-2)*(size-2)) }
 
-// pillarsFit sets aside, in lengths of the inner side, two for walls and three for a solution.
+// pillarsFit sets aside, in lengths of the inner side, two for walls and one for a solution.
 func pillarsFit(size int, density float64) bool {
-	return pillars(size, density) <= max((size-2)*(size-7), 0)
+	return pillars(size, density) <= (size-3)*(size-4)
 }
 
 // scatter turns count floor cells into obstacles, and leaves a way from each waypoint to the next.
 // It draws them uniformly among the placements that do. Where a few tries find none,
-// as at a high density, it keeps a random shortest way clear instead.
-func (m Map) scatter(floor, obstacle rune, count int, stream *env.Stream, waypoints ...int) {
-	if count == 0 {
-		return
-	}
+// as at a high density, it keeps a random shortest way clear instead. It reports whether they fit.
+func (m Map) scatter(floor, obstacle rune, count int, stream *env.Stream, waypoints ...int) bool {
 	free := m.cells(floor, 0, m.Width)
+	if count > len(free) {
+		return false
+	}
 	for range min(max(1_000_000/len(m.Tiles), 1), 20) {
 		chosen := sample(free, count, stream)
 		m.fill(chosen, obstacle)
 		distances := m.distances(waypoints[0])
 		if !slices.ContainsFunc(waypoints, func(cell int) bool { return distances[cell] < 0 }) {
-			return
+			return true
 		}
 		m.fill(chosen, floor)
 	}
@@ -140,7 +138,11 @@ func (m Map) scatter(floor, obstacle rune, count int, stream *env.Stream, waypoi
 			cell = nearer[stream.IntN(len(nearer))]
 		}
 	}
-	m.fill(sample(slices.DeleteFunc(free, func(cell int) bool { return onWay[cell] }), count, stream), obstacle)
+	if free = slices.DeleteFunc(free, func(cell int) bool { return onWay[cell] }); count > len(free) {
+		return false
+	}
+	m.fill(sample(free, count, stream), obstacle)
+	return true
 }
 
 // distances returns, by cell, the moves from a given one around walls and holes, or −1.

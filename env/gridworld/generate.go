@@ -72,14 +72,14 @@ func (g Generator) Generate() (train, test []Map, err error) {
 // distinct draws levels that are not yet seen, from the stream named by key.
 func (g Generator) distinct(key string, count int, seen map[string]bool) ([]Map, error) {
 	stream := env.NewStream(uint64(*g.Seed), key)
-	// So many repeats in a row mean that the family is used up. Drawing them takes milliseconds.
+	// So many useless draws in a row mean that the family is used up. They take under a second.
 	patience := min(max(200_000/(*g.Size**g.Size), 3), 2000)
 	var levels []Map
-	for repeats := 0; len(levels) < count; {
-		level := families[g.Family].draw(*g.Size, *g.Density, &stream)
-		if text := string(level.Tiles); !seen[text] {
-			seen[text], levels, repeats = true, append(levels, level), 0
-		} else if repeats++; repeats == patience {
+	for misses := 0; len(levels) < count; {
+		level, solvable := families[g.Family].draw(*g.Size, *g.Density, &stream)
+		if text := string(level.Tiles); solvable && !seen[text] {
+			seen[text], levels, misses = true, append(levels, level), 0
+		} else if misses++; misses == patience {
 			return nil, env.Invalid(key, fmt.Sprintf(
 				"%d training and %d held-out levels must all differ, but only %d turned up for a %s of size %d and density %v",
 				*g.Levels, *g.TestLevels, len(seen), g.Family, *g.Size, *g.Density))

@@ -24,8 +24,11 @@ type Tile struct {
 	LeaveTo  string   `yaml:"leave_to,omitempty" doc:"Every action from here teleports to a cell that has this character"`
 }
 
-// Over returns t with its unset fields taken from base.
+// Over returns t with its unset fields taken from base. A wall takes none.
 func (t Tile) Over(base Tile) Tile {
+	if t.Wall != nil && *t.Wall {
+		return t
+	}
 	return Tile{
 		Reward: cmp.Or(t.Reward, base.Reward), Terminal: cmp.Or(t.Terminal, base.Terminal),
 		Goal: cmp.Or(t.Goal, base.Goal), Wall: cmp.Or(t.Wall, base.Wall), Start: cmp.Or(t.Start, base.Start),
