@@ -24,7 +24,7 @@ type leaf struct {
 
 func (l leaf) key() string { return strings.Join(l.path, ".") }
 
-// leavesOf flattens a pointer to a settings struct that stands at path. If sparse, zero
+// leavesOf flattens the settings that a pointer leads to, which stand at path. If sparse, zero
 // means unset, and is left out.
 func leavesOf(settings any, sparse bool, path ...string) []leaf {
 	return appendLeaves(nil, reflect.ValueOf(settings).Elem(), sparse, path)

@@ -68,14 +68,13 @@ func (l *loader) draft(v *variant, chosen choice) (*draft, error) {
 			return nil, err
 		}
 	}
-	if d.gamma = run.Gamma; !l.worldsOnly {
-		d.Steps, d.EvalEvery = int64(run.Steps), run.EvalEvery
-	} else {
-		run.Steps = 0
+	if d.gamma = run.Gamma; d.gamma != nil {
+		d.leaves = leavesOf(d.gamma, false, "gamma")
 	}
-	d.leaves = slices.DeleteFunc(leavesOf(&run, l.worldsOnly), func(f leaf) bool {
-		return f.path[0] == "env" || f.path[0] == "gamma" && d.gamma == nil
-	})
+	if !l.worldsOnly {
+		d.Steps, d.EvalEvery = int64(run.Steps), run.EvalEvery
+		d.leaves = slices.Concat(d.leaves, leavesOf(&d.Steps, false, "steps"), leavesOf(&d.EvalEvery, false, "eval_every"))
+	}
 	if err := l.readAgent(d, v, chosen); err != nil {
 		return nil, err
 	}

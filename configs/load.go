@@ -231,12 +231,16 @@ func (l *loader) groups(variants []*variant) ([]*Group, error) {
 		gamma float64
 	}
 	seen := map[task]bool{}
+	unnamed := l.worldsOnly && l.variantsShareWorlds()
 	for i, v := range variants {
 		for _, d := range drafts[i] {
 			if err := l.finish(d); err != nil {
 				return nil, err
 			}
 			v.noteBase(d)
+			if unnamed {
+				d.Variant = ""
+			}
 			if !l.worldsOnly || !seen[task{d.World, d.Gamma}] {
 				groups = append(groups, d.Group)
 			}
@@ -244,6 +248,11 @@ func (l *loader) groups(variants []*variant) ([]*Group, error) {
 		}
 	}
 	return groups, nil
+}
+
+// variantsShareWorlds reports whether no variant has a world or a discount of its own.
+func (o *outline) variantsShareWorlds() bool {
+	return !slices.ContainsFunc(o.entries, func(e *entry) bool { return e.owner != "" && (e.path[0] == "env" || e.path[0] == "gamma") })
 }
 
 // noteSharedKeys says which variants a shared key reaches if not all, and refuses an env key that no world uses.

@@ -19,8 +19,9 @@ const (
 var (
 	rampNames = []string{linear: "linear", cosine: "cosine", exponential: "exponential"}
 
-	numberForm = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?(\d+(_\d+)*)?|\.\d+)(e[-+]?\d+)?$`)
-	rampForm   = regexp.MustCompile(`^(linear|cosine|exponential) (?:from )?(\S+) to (\S+)$`)
+	numberForm     = regexp.MustCompile(`^[-+]?(\d+(_\d+)*\.?(\d+(_\d+)*)?|\.\d+)(e[-+]?\d+)?$`)
+	thousandsPoint = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+	rampForm       = regexp.MustCompile(`^(linear|cosine|exponential) (?:from )?(\S+) to (\S+)$`)
 	// The denominator of a decay: the count, alone or with an offset on either side, and a power.
 	decayForm = regexp.MustCompile(`^(?:([nt])|\((?:(.+)\+)?([nt])\)|\(([nt])\+(.+)\))(?:\^(.+))?$`)
 	// Spaces mean nothing beside an operator, but "1 000" must not become a number.
@@ -101,6 +102,8 @@ func parseSegment(text string) (segment, error) {
 		return g, errors.New("the length after over must be above 0")
 	case share:
 		g.percent = amount
+	case thousandsPoint.MatchString(length):
+		return g, fmt.Errorf("the point in %s may mark decimals or thousands; write the steps without it", length)
 	case amount != math.Trunc(amount):
 		return g, fmt.Errorf("over %s is not a whole number of steps; write a share of the run with %%, as in over 20%%", length)
 	default:
