@@ -59,6 +59,9 @@ func TestEveryAlgorithmResumesToTheSameBytes(t *testing.T) {
 		"dqn": "agent.hidden=[8] agent.buffer_size=500 agent.target_update_interval=300",
 	}
 	for _, algorithm := range agent.Algorithms() {
+		if algorithm.Name == "imitator" { // the example's, which takes only its own world
+			continue
+		}
 		t.Run(algorithm.Name, func(t *testing.T) {
 			overrides := append(strings.Fields(special[algorithm.Name]), "agent.algo="+algorithm.Name)
 			var studies []*configs.Study

@@ -115,7 +115,7 @@ func TestKilledAtRandomMomentsGivesTheSameBytes(t *testing.T) {
 func TestASignalStopsTraining(t *testing.T) {
 	const (
 		endless    = "{env: {name: frozenlake-4x4}, steps: 1e12, agent: {algo: q_learning}}"
-		longUpdate = "{env: {name: frozenlake-4x4}, steps: 4096, agent: {algo: ppo, n_epochs: 100000}}"
+		longUpdate = "{env: {name: frozenlake-4x4}, steps: 1e6, agent: {algo: ppo, n_steps: 65536, n_epochs: 10000}}"
 	)
 	for _, c := range []struct {
 		signal syscall.Signal
