@@ -1,0 +1,16 @@
+# PPO tuned to solve the slippery 8×8 lake
+#
+# A short λ leans on the critic, which averages the ice's noise away.
+env: {name: frozenlake-8x8}
+gamma: 0.99
+steps: 2_097_152
+seeds: 4
+agent:
+  algo: ppo
+  n_envs: 16
+  n_steps: 512
+  batch_size: 1024
+  n_epochs: 4
+  learning_rate: linear 2e-3 to 0
+  gae_lambda: 0.7
+  ent_coef: linear 0.1 to 0 over 90%
