@@ -92,7 +92,7 @@ func (s subject) world(t *testing.T) *env.World {
 		{moves(0, 0), moves(2, 0), ends(-0.5)},
 		{{{Prob: 0.7, Next: 3, Reward: 2}, {Prob: 0.3, Next: 2}}},
 		{ends(-1), ends(-0.5)},
-	}.world(t, 0.9, 6)
+	}.world(t, 6)
 }
 
 // begin returns a run of the subject, with more settings laid over its own.
@@ -231,7 +231,7 @@ func TestConformanceBootstrapsThroughATimeLimit(t *testing.T) {
 		if s.family == pulls {
 			t.Skip("a pull is a whole episode")
 		}
-		r := s.begin(t, table{{moves(1, 0)}, {moves(1, 1)}}.world(t, 0.9, 5), s.steps, 1)
+		r := s.begin(t, table{{moves(1, 0)}, {moves(1, 1)}}.world(t, 5), s.steps, 1)
 		r.Advance(s.steps)
 		values := r.Estimates().Values
 		requireNear(t, "the start's value", values[0], 9, 0.2)

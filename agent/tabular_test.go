@@ -19,7 +19,7 @@ var tableAlgorithms = []string{"q_learning", "double_q", "sarsa", "expected_sars
 
 // Each of four equal actions leads to a state of its own, whose visits count the choices.
 func TestTiesBreakEvenly(t *testing.T) {
-	world := table{{moves(1, 0), moves(2, 0), moves(3, 0), moves(4, 0)}, {ends(0)}, {ends(0)}, {ends(0)}, {ends(0)}}.world(t, 0.9, 10)
+	world := table{{moves(1, 0), moves(2, 0), moves(3, 0), moves(4, 0)}, {ends(0)}, {ends(0)}, {ends(0)}, {ends(0)}}.world(t, 10)
 	for _, name := range tableAlgorithms {
 		r := trained(t, settingsOf(t, name, "epsilon: 0"), world, 20_000, 0)
 		for action, visits := range r.simulator.Visits()[1:] {
@@ -49,7 +49,7 @@ func TestTheStepOneOverNIsTheRunningMean(t *testing.T) {
 
 // After two steps with α = ½ from 1: Q(1) = 1 + ½(3 − 1), and Q(0) = 1 + ½(2 + 0.9·1 − 1).
 func TestOneEpisodeByHand(t *testing.T) {
-	world := table{{moves(1, 2)}, {ends(3)}}.world(t, 0.9, 10)
+	world := table{{moves(1, 2)}, {ends(3)}}.world(t, 10)
 	for name, want := range map[string][]float64{
 		"q_learning": {1.95, 2}, "sarsa": {1.95, 2}, "expected_sarsa": {1.95, 2},
 		"double_q": {1.475, 1.5}, // one of the two tables moved
@@ -62,7 +62,7 @@ func TestOneEpisodeByHand(t *testing.T) {
 }
 
 func TestEpsilonCountsTheVisitsToEachState(t *testing.T) {
-	world := table{{moves(1, 1), moves(1, 1)}, {moves(1, 1), moves(1, 1)}}.world(t, 0.9, 1000)
+	world := table{{moves(1, 1), moves(1, 1)}, {moves(1, 1), moves(1, 1)}}.world(t, 1000)
 	for name, next := range map[string]float64{"q_learning": 10, "expected_sarsa": 10, "sarsa": 11} { // SARSA has chosen its next action
 		behavior := trained(t, settingsOf(t, name, "epsilon: 1/n"), world, 10, 0).Estimates().Behavior
 		requireNear(t, name+"'s ε after one visit", 2*slices.Min(behavior[:2]), 1.0/2, 1e-15)
@@ -71,7 +71,7 @@ func TestEpsilonCountsTheVisitsToEachState(t *testing.T) {
 }
 
 func TestAnEstimateThatDecaysToZeroNeverBecomesDenormal(t *testing.T) {
-	value := trained(t, settingsOf(t, "q_learning", "initial_value: 1"), table{{ends(0)}}.world(t, 0.9, 10), 20_000, 0).Estimates().Values[0]
+	value := trained(t, settingsOf(t, "q_learning", "initial_value: 1"), table{{ends(0)}}.world(t, 10), 20_000, 0).Estimates().Values[0]
 	if value > 1e-250 || value != 0 && value < 1e-300 {
 		t.Errorf("the estimate came to rest at %v", value)
 	}

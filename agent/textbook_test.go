@@ -169,7 +169,7 @@ func TestAConstantStepTracksDriftingArmsBetterThanTheSampleAverage(t *testing.T)
 
 // Even-Dar and Mansour (2003): meeting both of Robbins and Monro's conditions does not make a schedule fast.
 func TestPolynomialStepSizesOnOneLoopingState(t *testing.T) {
-	loop := table{{moves(0, 1)}}.world(t, 0.9, 100)
+	loop := table{{moves(0, 1)}}.world(t, 100)
 	for rate, want := range map[string][2]float64{"1/n": {0.2959, 5e-5}, "1/n^0.85": {0.04287, 5e-6}, "1/n^0.7": {3.434e-05, 5e-9}} {
 		q := trained(t, settingsOf(t, "q_learning", "learning_rate: "+rate), loop, 100_000, 0).Estimates().Values[0]
 		requireNear(t, "the relative error with "+rate, 1-q/10, want[0], want[1])

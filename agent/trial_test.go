@@ -87,7 +87,8 @@ func trained(t testing.TB, settings agent.Settings, world *env.World, steps int6
 // table is a world's outcomes by state and action. Episodes start in state 0.
 type table [][][]env.Outcome
 
-func (rows table) world(t testing.TB, gamma float64, maxSteps int) *env.World {
+// world has a discount of 0.9.
+func (rows table) world(t testing.TB, maxSteps int) *env.World {
 	t.Helper()
 	var builder env.Builder
 	for _, actions := range rows {
@@ -106,7 +107,7 @@ func (rows table) world(t testing.TB, gamma float64, maxSteps int) *env.World {
 		t.Fatal(err)
 	}
 	world := env.NewWorld(mdp)
-	world.Gamma, world.MaxSteps = gamma, maxSteps
+	world.Gamma, world.MaxSteps = 0.9, maxSteps
 	return world
 }
 
