@@ -50,15 +50,16 @@ func (e *Evaluator) follow(ctx context.Context, steps int) (Episode, error) {
 	copy(e.mass, e.MDP.Start)
 	clear(e.next)
 	var total, last, beforeLast Episode
+	limit := steps
 	for low, high := 0, n; steps > 0 && low < high; {
-		if err := ctx.Err(); err != nil {
-			return total, err
-		}
 		var block Episode // summed apart, so that rounding does not build up over a long limit
 		taken := 0
 		for ; taken < min(checkEvery, steps) && low < high; taken++ {
 			if taken == checkEvery-2 {
 				copy(e.earlier, e.mass)
+			}
+			if err := ctx.Err(); err != nil {
+				return total, err
 			}
 			beforeLast = last
 			last, low, high = e.step(low, high)
@@ -80,6 +81,11 @@ func (e *Evaluator) follow(ctx context.Context, steps int) (Episode, error) {
 			total.add(float64(steps-steps/2), beforeLast)
 			total.add(float64(steps/2), last)
 			break
+		}
+		if cost := e.chain.doublingSteps(limit); float64(limit-steps) > cost/4 && float64(steps) > cost {
+			rest, err := e.chain.double(ctx, e.mass, steps)
+			total.add(1, rest)
+			return total, err
 		}
 	}
 	return total, nil

@@ -214,17 +214,21 @@ func (p *improver) improve(update, backwards bool) (switched bool) {
 			continue
 		}
 		held := p.actions[s]
-		best, heldSize := p.advantage(s, held)
+		best := p.advantage(s, held)
 		for a := range int32(p.MDP.Actions(s)) {
 			if a == held {
 				continue
 			}
-			if gain, size := p.advantage(s, a); gain > best+p.margin*(size+heldSize)+2*p.residual || gain > best && math.IsInf(gain, 1) {
-				p.actions[s], best, heldSize, switched = a, gain, size, true
+			other, bar := p.advantage(s, a), best.gain+p.margin*best.size
+			if !update && p.actions[s] == held && other.leave < best.leave {
+				bar *= other.leave / best.leave // an action that rarely leaves is judged by where it leads
+			}
+			if other.gain > bar+p.margin*other.size+2*p.residual || other.gain > bar && math.IsInf(other.gain, 1) {
+				p.actions[s], best, switched = a, other, true
 			}
 		}
-		if update && Finite(best) {
-			p.values[s] += best
+		if update && Finite(best.gain) {
+			p.values[s] += best.gain
 		}
 	}
 	return switched
@@ -244,25 +248,29 @@ func (p *improver) escape(s int) bool {
 	return false
 }
 
-// advantage returns Q − V and the size of its terms. Staying put adds nothing to either, so an
-// action that only rarely leaves is still judged by where it leads.
-func (p *improver) advantage(s int, action int32) (gain, size float64) {
+// advantage is an action's Q − V, with the size of the terms that it sums and the chance of leaving the state.
+type advantage struct{ gain, size, leave float64 }
+
+// advantage adds nothing for staying put, which would swamp the rest with rounding.
+func (p *improver) advantage(s int, action int32) (sum advantage) {
 	here := p.values[s]
 	if action == stop {
-		return -here, 0
+		return advantage{gain: -here, leave: 1}
 	}
 	for _, o := range p.MDP.Row(s, int(action)) {
-		change, terms := -here, math.Abs(here)
+		change, terms, leave := -here, math.Abs(here), 1.0
 		switch {
 		case o.Terminated:
 		case int(o.Next) == s:
-			change, terms = (1-p.Gamma)*change, (1-p.Gamma)*terms
+			leave = 1 - p.Gamma
+			change, terms = leave*change, leave*terms
 		default:
 			change += p.Gamma * p.values[o.Next]
 			terms += math.Abs(p.values[o.Next])
 		}
-		gain += o.Prob * (o.Reward + change)
-		size += o.Prob * (math.Abs(o.Reward) + terms)
+		sum.gain += o.Prob * (o.Reward + change)
+		sum.size += o.Prob * (math.Abs(o.Reward) + terms)
+		sum.leave += o.Prob * leave
 	}
-	return gain, size
+	return sum
 }

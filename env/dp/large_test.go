@@ -1,0 +1,79 @@
+package dp
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// eliminating returns a model that takes the small-world path whatever its size.
+func eliminating(t *testing.T, m *Model) *Model {
+	forced := &Model{MDP: m.MDP, Gamma: m.Gamma, eliminate: true}
+	must(forced.plan(t.Context()))
+	return forced
+}
+
+func TestIterationAgreesWithEliminationOnALargeGrid(t *testing.T) {
+	for _, stepReward := range []float64{0, -1} {
+		mdp := field(66, 0.2, stepReward).MDP
+		for _, gamma := range []float64{0.99, 0.99999, 1} {
+			m := model(t, mdp, gamma)
+			if m.eliminate {
+				t.Fatal("the grid is too small to iterate")
+			}
+			small := eliminating(t, m)
+			got, want := must(m.Optimal(t.Context())), must(small.Optimal(t.Context()))
+			allNear(t, "V*", got.Values, want.Values, Tolerance*Scale(want.Values))
+			// The last drifts away from the goal, and takes some 1e100 steps to get there.
+			away := slices.Repeat([]float64{0.45, 0.05, 0.05, 0.45}, mdp.States())
+			for _, policy := range [][]float64{got.Policy, randomPolicy(rand.New(rand.NewPCG(1, 1)), mdp), away} {
+				got, want := must(m.Evaluate(t.Context(), policy)), must(small.Evaluate(t.Context(), policy))
+				allNear(t, "V", got.Values, want.Values, min(got.Bound+want.Bound, Tolerance*Scale(want.Values)))
+			}
+		}
+	}
+}
+
+func TestSolversStopWhenCancelled(t *testing.T) {
+	mdp := field(70, 0.2, 0).MDP
+	m := model(t, mdp, 0.99)
+	answer, small := must(m.Optimal(t.Context())), eliminating(t, m)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	failure := func(_ any, err error) error { return err }
+	_, _, radius := m.SpectralRadius(ctx, Uniform(mdp))
+	for name, err := range map[string]error{
+		"the optimum":       failure(m.Optimal(ctx)),
+		"undiscounted":      failure(model(t, mdp, 1).Optimal(ctx)),
+		"iteration":         failure(m.Evaluate(ctx, Uniform(mdp))),
+		"elimination":       failure(small.Evaluate(ctx, Uniform(mdp))),
+		"an episode":        failure(m.NewEvaluator().Episode(ctx, Uniform(mdp), 1000)),
+		"value iteration":   failure(m.Trace(ctx, ValueIteration, answer, 1000, func(float64) {})),
+		"policy iteration":  failure(m.Trace(ctx, PolicyIteration, answer, 1000, func(float64) {})),
+		"a spectral radius": radius,
+	} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("%s gave %v", name, err)
+		}
+	}
+}
+
+func TestASweepIsTheSameOnAnyNumberOfCores(t *testing.T) {
+	m := model(t, field(370, 0.2, -1).MDP, 0.99)
+	op, n := newOperator(m, nil), m.MDP.States()
+	in, shared, alone := randomRow(rand.New(rand.NewPCG(1, 1)), n), make([]float64, n), make([]float64, n)
+	if op.apply(in, shared) != op.sweep(in, alone, 0, n, 1) || !slices.Equal(shared, alone) {
+		t.Error("the sweeps differ")
+	}
+}
+
+func BenchmarkSolve1000x1000(b *testing.B) {
+	mdp := field(1000, 0.2, 0).MDP
+	for b.Loop() {
+		if !traced(b, model(b, mdp, 0.99), ValueIteration, nil).Converged {
+			b.Fatal("not converged")
+		}
+	}
+}

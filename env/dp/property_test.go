@@ -1,0 +1,164 @@
+package dp
+
+import (
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+func eachRandomModel(t *testing.T, check func(r *rand.Rand, m *Model)) {
+	for seed := range uint64(150) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		gamma := []float64{0, 0.5, 0.9, 0.99}[seed%4]
+		check(r, model(t, randomMDP(r, 1+r.IntN(40), r.Float64()/4, r.NormFloat64), gamma))
+	}
+}
+
+func TestEvaluationAgreesWithDenseLU(t *testing.T) {
+	eachRandomModel(t, func(r *rand.Rand, m *Model) {
+		policy := randomPolicy(r, m.MDP)
+		values, occupancy := byGonum(m.MDP, m.Gamma, policy)
+		for _, method := range []Method{Linear, Iterative} {
+			got := traced(t, m, method, policy)
+			if allNear(t, string(method), got.Values, values, got.Bound+1e-12); got.Bound > 1.01*Tolerance*Scale(values) {
+				t.Fatalf("%s has the bound %g on a scale of %g", method, got.Bound, Scale(values))
+			}
+		}
+		for _, m.eliminate = range []bool{true, false} {
+			must(m.plan(t.Context()))
+			e, got := m.NewEvaluator(), make([]float64, len(values))
+			must(0, e.Values(t.Context(), policy, got))
+			allNear(t, "a value", got, values, Tolerance*Scale(values))
+			must(e.Occupancy(t.Context(), got))
+			allNear(t, "an occupancy", got, occupancy, Tolerance/(1-m.Gamma))
+		}
+	})
+}
+
+func TestBellmanOperatorsContract(t *testing.T) {
+	eachRandomModel(t, func(r *rand.Rand, m *Model) {
+		n := m.MDP.States()
+		for _, policy := range [][]float64{nil, randomPolicy(r, m.MDP)} {
+			u, v, tu, tv := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+			for s := range n {
+				u[s], v[s] = 10*r.NormFloat64(), 10*r.NormFloat64()
+			}
+			op, limit := newOperator(m, policy), m.Gamma*distance(u, v)+1e-13
+			op.apply(u, tu)
+			op.apply(v, tv)
+			op.inPlace(u, false)
+			op.inPlace(v, false)
+			if distance(tu, tv) > limit || distance(u, v) > limit {
+				t.Fatalf("distances %g and %g in place, over %g", distance(tu, tv), distance(u, v), limit)
+			}
+		}
+	})
+}
+
+func TestPolicyIterationNeverGetsWorse(t *testing.T) {
+	eachRandomModel(t, func(_ *rand.Rand, m *Model) {
+		var before []float64
+		must(must(m.startImprover(t.Context())).optimize(t.Context(), 0, func(values []float64) bool {
+			for s, v := range before {
+				if values[s] < v-1e-12 {
+					t.Fatalf("state %d fell from %v to %v", s, v, values[s])
+				}
+			}
+			before = slices.Clone(values)
+			return true
+		}))
+	})
+}
+
+func TestAllSolversAgree(t *testing.T) {
+	eachRandomModel(t, func(_ *rand.Rand, m *Model) {
+		answer := must(m.Optimal(t.Context()))
+		want, _ := byGonum(m.MDP, m.Gamma, answer.Policy)
+		for s, v := range want {
+			near(t, "max Q", slices.Max(answer.Q[s*m.MDP.MaxActions:][:m.MDP.MaxActions]), v, 1e-10)
+		}
+		for _, method := range optimizers {
+			got := traced(t, m, method, nil)
+			if allNear(t, string(method), got.Values, want, got.Bound+1e-12); !got.Converged || got.Bound > 1.01*Tolerance*Scale(want) {
+				t.Fatalf("%s: converged %v, with the bound %g", method, got.Converged, got.Bound)
+			}
+			for k, e := range got.Errors {
+				if method != PolicyIteration && e > got.InitialError*math.Pow(m.Gamma, float64(k+1))+1e-12 {
+					t.Fatalf("%s passes γᵏ at sweep %d", method, k+1)
+				}
+			}
+		}
+		m.eliminate = false
+		allNear(t, "the large-world path", must(m.Optimal(t.Context())).Values, want, Tolerance*Scale(want))
+	})
+}
+
+func TestSpectralRadiusAgreesWithEigenvalues(t *testing.T) {
+	eachRandomModel(t, func(r *rand.Rand, m *Model) {
+		policy := randomPolicy(r, m.MDP)
+		p, _ := dense(m.MDP, m.Gamma, policy)
+		var eigen mat.Eigen
+		eigen.Factorize(p, mat.EigenNone)
+		want := 0.0
+		for _, value := range eigen.Values(nil) {
+			want = max(want, cmplx.Abs(value))
+		}
+		low, high, err := m.SpectralRadius(t.Context(), policy)
+		allNear(t, "the radius", []float64{low, must(high, err)}, []float64{want, want}, 1e-9)
+	})
+}
+
+// Backward induction is the plain way: no early stop, no squaring.
+func TestEpisodeAgreesWithBackwardInduction(t *testing.T) {
+	eachRandomModel(t, func(r *rand.Rand, m *Model) {
+		mdp := m.MDP
+		policy, steps := randomPolicy(r, mdp), []int{1, 7, 33, 64, 1001}[r.IntN(5)]
+		from := make([]Episode, mdp.States())
+		for range steps {
+			next := make([]Episode, len(from))
+			for s := range from {
+				for a := range mdp.Actions(s) {
+					for _, o := range mdp.Row(s, a) {
+						rest := from[o.Next]
+						if o.Terminated {
+							rest = Episode{}
+						}
+						if o.Goal {
+							rest.Success = 1
+						}
+						next[s].add(policy[s*mdp.MaxActions+a]*o.Prob, Episode{o.Reward + rest.Return, 1 + rest.Length, rest.Success})
+					}
+				}
+			}
+			from = next
+		}
+		want, e := from[0], m.NewEvaluator()
+		if !mdp.HasGoals {
+			want.Success = math.NaN()
+		}
+		got := must(e.Episode(t.Context(), policy, steps))
+		allNear(t, "an episode", []float64{got.Return, got.Length}, []float64{want.Return, want.Length}, Tolerance*want.Length)
+		near(t, "success", got.Success, want.Success, Tolerance)
+		e.chain.build(mdp, 1, policy, false)
+		got = must(e.chain.double(t.Context(), mdp.Start, steps))
+		allNear(t, "by squaring", []float64{got.Return, got.Length}, []float64{want.Return, want.Length}, Tolerance*want.Length)
+	})
+}
+
+func TestAVeryLongTimeLimit(t *testing.T) {
+	const steps, leak = 1_000_000_001, 1e-9
+	cycle := table(choice{{to(1, 1, 1)}}, choice{{to(2, 1, 0)}}, choice{{to(0, 1, 0)}})
+	swing := table(choice{{to(1, 1, 1)}}, choice{{to(0, 1, 0)}})
+	slow := table(choice{{to(0, 1-leak, 1), end(leak, 1)}})
+	for want, m := range map[float64]*Model{
+		333_333_334: model(t, cycle, 1),
+		500_000_001: model(t, swing, 1),
+		-math.Expm1(steps*math.Log1p(-leak)) / leak: model(t, slow, 1),
+	} {
+		near(t, "the return", must(m.NewEvaluator().Episode(t.Context(), Uniform(m.MDP), steps)).Return, want, Tolerance*want)
+	}
+}
