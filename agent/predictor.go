@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -107,7 +108,7 @@ func (p *predictor) move(observation int32, target, weight float64) {
 func (p *predictor) Check() error {
 	err := p.values.check()
 	if err != nil && p.behavior != nil && p.settings.Hidden != nil {
-		return fmt.Errorf("%w. Off-policy bootstrapping with shared weights can diverge at any step size", err)
+		return errors.New("the weights overflowed; off-policy, shared weights can diverge even at a small learning_rate")
 	}
 	return err
 }
