@@ -62,6 +62,7 @@ var subjects = []subject{
 
 	{"reinforce/table", controls, 40_000, "learning_rate: linear 0.1 to 0"},
 	{"reinforce/no baseline", controls, 40_000, "learning_rate: linear 0.1 to 0, baseline: false"},
+	{"reinforce/normalised", controls, 40_000, ""},
 	{"reinforce/network", controls, 20_000, network},
 	{"actor_critic/table", controls, 40_000, "learning_rate: linear 0.1 to 0"},
 	{"actor_critic/linear", controls, 40_000, "hidden: [], learning_rate: linear 0.1 to 0"},
