@@ -101,9 +101,10 @@ func (l *loader) render(variants []*variant, portable bool) []byte {
 	shared, axes := first.base, first.usedAxes()
 	if first.name != "" {
 		shared = l.sharedLeaves(variants)
-		for _, v := range variants[1:] {
+		for _, v := range variants {
+			// A variant's epsilon would replace a shared sweep over one of its parts.
 			own, n := v.usedAxes(), 0
-			for n < min(len(axes), len(own)) && axes[n].key() == own[n].key() &&
+			for n < min(len(axes), len(own)) && axes[n].key() == own[n].key() && axes[n].explorationPart() < 0 &&
 				inline(sweep(first, axes[n]), true) == inline(sweep(v, own[n]), true) {
 				n++
 			}
