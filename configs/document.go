@@ -21,6 +21,10 @@ const (
 	MaxDepth    = 32
 	MaxSettings = 50_000 // groups
 	MaxRuns     = 1_000_000
+
+	maxKeys        = 30_000
+	maxVariants    = 1000
+	maxVariantKeys = 300 // shared ones included; they are compared pair by pair
 )
 
 // origin is where some settings were written: a file, or one override.

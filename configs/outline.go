@@ -141,8 +141,6 @@ func (o *outline) variantOf(p position, key string, at *yaml.Node) (name, rest s
 	return name, rest, err
 }
 
-const maxVariants = 1000
-
 // readValue goes down to the keys that hold values. An agent's keys are not split further,
 // since their types are not known before the algorithm is.
 func (o *outline) readValue(p position, at, value *yaml.Node) error {
@@ -180,6 +178,9 @@ func (o *outline) readValue(p position, at, value *yaml.Node) error {
 
 // add checks what can be checked of an entry alone and against its own layer.
 func (o *outline) add(e *entry) error {
+	if len(o.entries) == maxKeys {
+		return e.fault("more than the limit of %d keys", maxKeys)
+	}
 	spot := place{e.origin, e.owner, e.key(), e.list != nil}
 	if first := o.seen[spot]; first != nil {
 		return e.fault("duplicate key; line %d sets it too, as %s", first.at.Line, brief(first.at.Value))

@@ -55,15 +55,12 @@ func (e *entry) overlaps(other *entry) bool {
 	return under(e.path, other.path...) || e.explorationPart() >= 0 && under(other.path, "agent", "epsilon")
 }
 
-// maxEntries bounds the keys in force for one variant, which are compared pair by pair.
-const maxEntries = 1000
-
 // stack lays a variant's entries over one another.
 func (o *outline) stack(name string) (*variant, error) {
 	v := &variant{name: name, swept: map[*entry][]leaf{}, noted: map[string]bool{}}
 	own := slices.DeleteFunc(slices.Clone(o.entries), func(e *entry) bool { return e.owner != "" && e.owner != name })
-	if len(own) > maxEntries {
-		return nil, own[maxEntries].fault("more than the limit of %d keys", maxEntries)
+	if len(own) > maxVariantKeys {
+		return nil, own[maxVariantKeys].fault("more than the limit of %d keys for one variant", maxVariantKeys)
 	}
 	slices.SortStableFunc(own, func(a, b *entry) int { return a.strength() - b.strength() })
 	for _, e := range own {
