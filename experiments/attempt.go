@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type failure struct {
 	error
 	stack []byte // of a panic
 }
+
+func (f failure) Unwrap() error { return f.error }
 
 // attempt takes a run from wherever it stands to its result.
 func (t *trainer) attempt(ctx context.Context, task *task) (err error) {
@@ -118,7 +121,7 @@ func (t *trainer) complete(ctx context.Context, task *task, folder *results.Fold
 		slice = min(int64(pace*float64(sliceTime))+1, 16*slice, 1<<30)
 
 		if stop := ctx.Err(); !run.ended() && (stop != nil || now.Sub(saved) >= t.CheckpointEvery) {
-			if err := errors.Join(checkpoint(run, folder, rows.curve), stop); err != nil {
+			if err := cmp.Or(checkpoint(run, folder, rows.curve), stop); err != nil {
 				return nil, err
 			}
 			saved = time.Now()

@@ -66,10 +66,7 @@ func Train(ctx context.Context, study *configs.Study, options Options) (*results
 	if err := simd.Err(); err != nil {
 		return nil, &env.InputError{Cause: err.Error()}
 	}
-	if err := t.optima.check(ctx, study.Groups); err != nil {
-		return nil, err
-	}
-	manifest, err := Prepare(ctx, study, t.Dir, t.Log)
+	manifest, err := t.prepare(ctx, study)
 	if err != nil {
 		return nil, err
 	}
@@ -180,16 +177,21 @@ func (t *trainer) runAll(ctx context.Context, groups []*configs.Group, plans []r
 	defer t.reportProgress(tasks)()
 
 	// A failing write stops the whole study: the other runs could not save their work either.
-	pool, ctx := errgroup.WithContext(ctx)
+	pool, running := errgroup.WithContext(ctx)
 	queue := make(chan *task, len(tasks))
 	for i := range tasks {
 		queue <- &tasks[i]
 	}
 	close(queue)
 	for range workers {
-		pool.Go(func() error { return t.work(ctx, queue) })
+		pool.Go(func() error {
+			if err := t.work(running, queue); running.Err() == nil || !errors.Is(err, running.Err()) {
+				return err
+			}
+			return nil // so that being stopped does not hide a checkpoint that could not be saved
+		})
 	}
-	return pool.Wait()
+	return cmp.Or(pool.Wait(), ctx.Err())
 }
 
 // work takes runs from the queue. It comes back last to those that another process holds, to find

@@ -43,6 +43,9 @@ func main() {
 	var badInput *env.InputError
 	switch {
 	case errors.As(context.Cause(ctx), &stop):
+		if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, stop) {
+			c.log.Error().Msg(err.Error())
+		}
 		stop.exit(c)
 	case err == nil:
 	case !parsed:
