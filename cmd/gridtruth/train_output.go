@@ -88,7 +88,7 @@ func listRuns(text *bytes.Buffer, study *results.Study) {
 func describeStatus(run *results.Run) string {
 	switch {
 	case run.Status == results.Diverged:
-		return fmt.Sprintf("diverged by step %d: %s", run.Steps, run.Cause)
+		return fmt.Sprintf("diverged by step %d", run.Steps) // the log has the cause
 	case run.Cause != "":
 		return fmt.Sprintf("%s: %s", run.Status, run.Cause)
 	case run.Status == results.Done && !run.SawReward:
