@@ -82,6 +82,7 @@ Exit status: 0 done, 1 a run failed or a solve did not converge, 2 bad input, 12
 		newTrainCommand,
 		newPlayCommand,
 		newSolveCommand,
+		newReportCommand,
 		newListCommand,
 		newShowCommand,
 		newSchemaCommand,

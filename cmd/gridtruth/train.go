@@ -12,6 +12,7 @@ import (
 	"github.com/gridtruth/gridtruth/configs"
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments"
+	"github.com/gridtruth/gridtruth/experiments/report"
 	"github.com/gridtruth/gridtruth/experiments/results"
 	"github.com/gridtruth/gridtruth/experiments/slurm"
 )
@@ -119,6 +120,12 @@ func (t *trainCommand) train(ctx context.Context, study *configs.Study) error {
 		err = t.printJSON(saved.Summary())
 	} else {
 		err = printRuns(t.out, saved)
+	}
+	if err == nil && t.options.Shard.Count == 0 {
+		var digest *report.Digest
+		if digest, err = t.writeReport(ctx, saved.Dir, saved); err == nil && !t.json {
+			err = digest.Print(t.out)
+		}
 	}
 	if failed := saved.Count(results.Failed); err == nil && failed > 0 {
 		return fmt.Errorf("%d of the runs failed; the same command tries them again", failed)

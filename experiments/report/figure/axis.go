@@ -160,7 +160,7 @@ func tickLabel(value float64, digits int) string {
 		return "0"
 	case size >= 1e6 && size < 1e9:
 		value, unit = value/1e6, "M"
-	case size >= 1e4 && size < 1e6:
+	case size >= 1e3 && size < 1e6:
 		value, unit = value/1e3, "k"
 	}
 	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)

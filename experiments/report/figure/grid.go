@@ -13,8 +13,9 @@ import (
 // Grid is a heat map with a colour bar. Its panel's axes name the columns and rows, unless it is Square.
 type Grid struct {
 	Columns int
-	Cells   []Cell // row by row from the top
-	Square  bool   // a world's map: square cells and no axes
+	Cells   []Cell    // row by row from the top
+	Include []float64 // the colour scale covers these too, so that panels can share one
+	Square  bool      // a world's map: square cells and no axes
 }
 
 // Cell is one cell of a grid.
@@ -44,7 +45,7 @@ func (g *Grid) rows() int { return len(g.Cells) / g.Columns }
 func (g *Grid) addTo(chart *plot.Plot, panel Panel) {
 	if g.Square {
 		chart.HideAxes()
-		chart.X.Padding, chart.Y.Padding = 0, 0
+		chart.X.Padding, chart.Y.Padding, chart.X.Color, chart.Y.Color = 0, 0, color.Transparent, color.Transparent
 	} else {
 		panel.X.scale(nil, horizontal).apply(&chart.X, fullWidth/2-barWidth, horizontal)
 		panel.Y.scale(nil, vertical).apply(&chart.Y, fullWidth/2-barWidth, vertical)
@@ -58,7 +59,7 @@ func (g *Grid) Plot(canvas draw.Canvas, _ *plot.Plot) {
 	for _, cell := range g.Cells {
 		values.Y = append(values.Y, cell.Value)
 	}
-	colors := Axis{}.scale([]Series{values}, vertical)
+	colors := Axis{Include: g.Include}.scale([]Series{values}, vertical)
 	size := vg.Point{X: canvas.Size().X / vg.Length(g.Columns), Y: canvas.Size().Y / vg.Length(g.rows())}
 	corner := vg.Point{X: canvas.Min.X, Y: canvas.Max.Y}
 	if g.Square {
@@ -96,7 +97,7 @@ func (c Cell) draw(canvas draw.Canvas, box vg.Rectangle, share float64) {
 	if label := fit(c.Text, style.Font.Size, fullWidth); label != "" && style.Font.Size > 3 && style.Width(label) < box.Size().X {
 		at := center.Add(vg.Point{Y: 0.15 * style.Font.Size})
 		if c.Arrows != nil {
-			at = vg.Point{X: box.Min.X + 0.05*side, Y: box.Max.Y + 0.04*side}
+			at = vg.Point{X: box.Min.X + 0.05*side, Y: box.Max.Y + 0.1*style.Font.Size}
 		}
 		canvas.FillText(style, at, label)
 	}

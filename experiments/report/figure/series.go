@@ -15,6 +15,7 @@ type Series struct {
 	Name      string // for the legend; empty to stay out of it
 	Color     int    // into the palette, or Gray; past the palette's end, lines are also dashed
 	Style     Style
+	Keyed     bool      // the legend shows a Line with its colour's marker, which another panel uses
 	X, Y      []float64 // a Dashed series with one Y and no X is a level across the panel
 	Low, High []float64 // optional: a band around a Line, and bars on Markers
 }
@@ -217,7 +218,7 @@ func (l legend) draw(canvas draw.Canvas) {
 			if s.Style != Cloud && s.Style != Markers {
 				canvas.StrokeLine2(s.line(), x, y, x+swatchWidth, y)
 			}
-			if s.Style >= Cloud {
+			if s.Style >= Cloud || s.Keyed {
 				s.Style = Markers
 				s.symbols(canvas, []vg.Point{{X: x + swatchWidth/2, Y: y}})
 			}

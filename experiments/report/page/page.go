@@ -22,6 +22,9 @@ import (
 // File is the page's name within its folder.
 const File = "report.html"
 
+// Signature is in every page that this package writes.
+const Signature = `<meta name="generator" content="gridtruth">`
+
 // Page is a report. It opens with its findings.
 type Page struct {
 	Title, Subtitle string

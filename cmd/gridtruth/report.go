@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/experiments/report"
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+	"github.com/gridtruth/gridtruth/experiments/results"
+)
+
+func newReportCommand(c *console) *cobra.Command {
+	var out string
+	command := &cobra.Command{
+		Use:   "report DIR [DIR ...]",
+		Short: "Rebuild a study's report from its saved results, or compare several studies",
+		Long: `Rebuild a study's report from its saved results, or compare several studies side by side.
+
+It writes report.html, figures/ and tables/ into the first DIR, and prints the ranking and the
+finding. It trains nothing: if the study is partial, the report says which runs are missing.`,
+		Example: `  gridtruth report results/lake
+  gridtruth report results/before results/after --out results/comparison`,
+		Args: cobra.MinimumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		},
+		RunE: func(command *cobra.Command, dirs []string) error {
+			studies, err := readStudies(dirs)
+			if err == nil && out != "" {
+				err = checkReportFolder(out)
+			}
+			if err != nil {
+				return err
+			}
+			digest, err := c.writeReport(command.Context(), cmp.Or(out, dirs[0]), studies...)
+			if err != nil {
+				return err
+			}
+			return digest.Print(c.out)
+		},
+	}
+	command.Flags().StringVar(&out, "out", "", "write to `DIR` (default the first DIR)")
+	cobra.CheckErr(command.MarkFlagDirname("out"))
+	return command
+}
+
+func (c *console) writeReport(ctx context.Context, dir string, studies ...*results.Study) (*report.Digest, error) {
+	digest, err := report.Write(ctx, dir, studies...)
+	if err == nil {
+		c.log.Info().Str("file", filepath.Join(dir, page.File)).Msg("wrote the report")
+	}
+	return digest, err
+}
+
+// readStudies refuses a folder given twice, whose runs would be compared with themselves.
+func readStudies(dirs []string) ([]*results.Study, error) {
+	studies, folders := make([]*results.Study, len(dirs)), make([]os.FileInfo, len(dirs))
+	for i, dir := range dirs {
+		var err error
+		if folders[i], err = os.Stat(dir); err != nil || !folders[i].IsDir() {
+			return nil, &env.InputError{File: dir, Cause: "no such folder: give one that `gridtruth train` wrote"}
+		}
+		for earlier := range i {
+			if os.SameFile(folders[earlier], folders[i]) {
+				return nil, &env.InputError{File: dir, Cause: "is the same folder as " + dirs[earlier]}
+			}
+		}
+		if studies[i], err = results.Read(dir); err != nil {
+			return nil, err
+		}
+	}
+	return studies, nil
+}
+
+// checkReportFolder keeps --out from overwriting someone's own page, figures or tables.
+func checkReportFolder(dir string) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return &env.InputError{File: dir, Cause: "is a file, and a report needs a folder"}
+	}
+	if old, _ := os.ReadFile(filepath.Join(dir, page.File)); bytes.Contains(old, []byte(page.Signature)) {
+		return nil
+	}
+	for _, name := range []string{page.File, "figures", "tables"} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return &env.InputError{File: dir, Cause: "holds a " + name + " that gridtruth did not write: choose another folder with --out"}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gridtruth/gridtruth/experiments/report/figure"
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+	"github.com/gridtruth/gridtruth/experiments/stats"
+)
+
+var stepsAxis = figure.Axis{Label: "Environment steps"}
+
+func figureBlock(name, caption string, panels []figure.Panel) []page.Block {
+	if len(panels) == 0 {
+		return nil
+	}
+	return []page.Block{{Name: name, Caption: caption, Figure: &figure.Figure{Panels: panels}}}
+}
+
+// curveMetrics are the panels of the learning curves, the objective's first.
+func (p *problem) curveMetrics() []string {
+	metrics := []string{p.objective, value, success, testSuccess, modelError}
+	switch first := p.groups[0]; {
+	case first.predicts():
+		metrics = []string{p.objective, valueError, worstError}
+	case first.config.World.Bandit:
+		metrics = []string{p.objective, regret, bestArm}
+	}
+	return distinct(metrics, func(metric string) string { return metric })
+}
+
+func metricAxis(metric string) figure.Axis {
+	axis := figure.Axis{Label: titleOf(metric), Log: metric == valueError || metric == worstError}
+	if isChance(metric) {
+		axis.Include = []float64{0, 1}
+	}
+	return axis
+}
+
+func withIntervals(series figure.Series, estimates []stats.Estimate) figure.Series {
+	for _, e := range estimates {
+		series.Y, series.Low, series.High = append(series.Y, e.Value), append(series.Low, e.Low), append(series.High, e.High)
+	}
+	return series
+}
+
+func (g *group) curve(metric string) figure.Series {
+	return withIntervals(figure.Series{Name: g.label, Color: g.color, X: g.traces[metric].steps}, g.traces[metric].center)
+}
+
+func level(name string, y float64) figure.Series {
+	return figure.Series{Name: name, Color: figure.Gray, Style: figure.Dashed, Y: []float64{y}}
+}
+
+// references returns the optimum, on the one metric that it bounds.
+func (p *problem) references(metric string) []figure.Series {
+	switch {
+	case metric != value:
+		return nil
+	case p.aliased():
+		return []figure.Series{level("upper bound", p.groups[0].optimal())}
+	}
+	return []figure.Series{level("optimum", p.groups[0].optimal())}
+}
+
+func (p *problem) curvePanel(metric string) (panel figure.Panel, ok bool) {
+	panel = figure.Panel{X: stepsAxis, Y: metricAxis(metric), Series: p.references(metric)}
+	for _, g := range p.drawn {
+		if g.traces[metric] != nil {
+			panel.Series, ok = append(panel.Series, g.curve(metric)), true
+		}
+	}
+	return panel, ok
+}
+
+func (a *analysis) curveSection() page.Section {
+	section := page.Section{Title: "Learning curves"}
+	for _, p := range a.featured() {
+		var panels []figure.Panel
+		for _, metric := range p.curveMetrics() {
+			if panel, ok := p.curvePanel(metric); ok {
+				panels = append(panels, panel)
+			}
+		}
+		caption, several := p.label+": exact scores during training.", len(p.ranked[0].runs) > 1
+		if several {
+			caption += fmt.Sprintf(" Lines are the %s over seeds, and bands its 95%% interval at each step.", p.groups[0].center())
+		}
+		if len(p.drawn) < len(p.groups) {
+			caption += fmt.Sprintf(" These are the leading %d of %s.", len(p.drawn), count(len(p.groups), "setting"))
+		}
+		if slices.ContainsFunc(p.drawn, func(g *group) bool { return g.countRuns((*run).diverged)+g.countRuns((*run).endless) > 0 }) {
+			caption += " A line breaks where runs that diverged or are worth −∞ make it infinite."
+		}
+		section.Blocks = append(section.Blocks, figureBlock(p.file("curves"), caption, panels)...)
+		if several {
+			section.Blocks = append(section.Blocks, p.seedBlock()...)
+		}
+	}
+	return section
+}
+
+// seedBlock gives each group a panel, all on one scale.
+func (p *problem) seedBlock() []page.Block {
+	const mostPanels = 6
+	var panels []figure.Panel
+	axis := metricAxis(p.objective)
+	for _, g := range filter(p.bestDrawn(mostPanels), func(g *group) bool { return g.traces[p.objective] != nil }) {
+		panel := figure.Panel{Title: g.label, X: stepsAxis, Series: p.references(p.objective)}
+		for _, values := range g.traces[p.objective].seeds {
+			panel.Series = append(panel.Series, figure.Series{Color: g.color, Style: figure.Faint, X: g.traces[p.objective].steps, Y: values})
+			axis.Include = append(axis.Include, values...)
+		}
+		center := g.curve(p.objective)
+		center.Name, center.Low, center.High = "", nil, nil
+		panel.Series = append(panel.Series, center)
+		panels = append(panels, panel)
+	}
+	for i := range panels {
+		panels[i].Y = axis
+	}
+	return figureBlock(p.file("seeds"), fmt.Sprintf("%s: single seeds (thin, up to %d) and the %s of all (thick).", p.label, mostSeeds, p.groups[0].center()), panels)
+}
+
+func (a *analysis) loggedSection() page.Section {
+	const mostPanels = 3
+	section := page.Section{Title: "Logged against true return", Text: []string{
+		"The logged return is the mean of the last 100 training episodes, as other libraries plot it. It is noisy and lags, and for a value-based agent " +
+			"it includes exploration. The true return is what the scored policy would earn on average at that moment.",
+	}}
+	for _, p := range filter(a.featured(), (*problem).control) {
+		var panels []figure.Panel
+		for _, g := range p.bestDrawn(mostPanels) {
+			if logged, truth := g.traces[loggedReturn], g.traces[trueReturn]; logged != nil && truth != nil {
+				panels = append(panels, figure.Panel{Title: g.label, X: stepsAxis, Y: figure.Axis{Label: "Return"}, Series: []figure.Series{
+					{Name: "logged", Color: 4, X: logged.steps, Y: logged.seeds[0]}, {Name: "true", Color: 6, X: truth.steps, Y: truth.seeds[0]},
+				}})
+			}
+		}
+		drops, unreal := 0, 0
+		for _, g := range p.groups {
+			drops, unreal = drops+g.total(loggedDrops), unreal+g.total(falseDrops)
+		}
+		caption := p.label + ": one seed of each setting shown."
+		if drops > 0 {
+			caption += fmt.Sprintf(" Over all runs, the logged return fell %s between evaluations; in %s of them (%s) the true return did not fall.",
+				count(drops, "time"), whole(unreal), percent(float64(unreal)/float64(drops)))
+		}
+		section.Blocks = append(section.Blocks, figureBlock(p.file("logged-return"), caption, panels)...)
+	}
+	return section
+}
+
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

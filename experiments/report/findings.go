@@ -1,0 +1,184 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+	"github.com/gridtruth/gridtruth/experiments/stats"
+)
+
+// mostContenders is how many variants a finding speaks of. The tables have the others.
+const mostContenders = 4
+
+func (a *analysis) findings() []page.Finding {
+	if len(a.problems) == 0 {
+		return []page.Finding{{Sentences: []string{"No run has finished, so there is nothing to find yet."}}}
+	}
+	findings := a.generalisationFindings()
+	if findings == nil {
+		for _, p := range a.featured() {
+			findings = append(findings, page.Finding{Heading: p.label, Sentences: p.sentences()})
+		}
+	}
+	if missing := a.missingSentence(); missing != "" {
+		findings = slices.Insert(findings, 0, page.Finding{Sentences: []string{missing}})
+	}
+	return findings
+}
+
+// confirmed reports whether the group has been run again on reserved seeds, to the end.
+func (g *group) confirmed() bool {
+	return g.confirmation != nil && len(g.confirmation.runs) > 0 && len(g.confirmation.runs) == len(g.confirmation.Runs)
+}
+
+func (p *problem) sentences() []string {
+	contenders := p.contenders()
+	contenders = contenders[:min(len(contenders), mostContenders)]
+	sweeps := each(contenders, func(winner *group) []*group {
+		return filter(p.ranked, func(g *group) bool { return g.family == winner.family })
+	})
+	var sentences []string
+	if len(contenders) > 1 && !slices.ContainsFunc(contenders, func(g *group) bool { return !g.confirmed() }) {
+		contenders = each(contenders, func(g *group) *group { return g.confirmation })
+		sentences = append(sentences, "Each variant is compared at its best setting, on the reserved seeds of the confirmation.")
+	}
+	if p.control() && len(contenders[0].runs) > 1 {
+		sentences = append(sentences, shareSentences(contenders)...)
+	}
+	if len(p.groups) == 1 || len(contenders[0].runs) < leastSeeds {
+		for _, g := range contenders {
+			sentences = append(sentences, g.resultSentence())
+		}
+	}
+	for _, rival := range contenders[1:] {
+		sentences = append(sentences, compare(contenders[0], rival, p.objective).scoreSentence())
+		sentences = append(sentences, updateSentences(contenders[0], rival)...)
+	}
+	for _, sweep := range sweeps {
+		sentences = append(sentences, sweepSentences(sweep, len(sweeps) == 1)...)
+	}
+	sentences = append(sentences, p.scheduleSentences()...)
+	if p.objective == value {
+		sentences = append(sentences, strings.TrimSpace(p.optimumSentence()+" "+successSentence(contenders)))
+	}
+	return sentences
+}
+
+func (g *group) resultSentence() string {
+	sentence := fmt.Sprintf("%s ends with %s %s", g.label, nameOf(g.objective), g.cell(g.objective))
+	if len(g.runs) == 1 {
+		if g.runs[0].diverged() {
+			return fmt.Sprintf("%s diverged by step %s.", g.label, whole(int(g.runs[0].Steps)))
+		}
+		return sentence + " on its one seed."
+	}
+	return sentence + " over " + count(len(g.runs), "seed") + "."
+}
+
+func (p *problem) optimumSentence() string {
+	if p.aliased() {
+		return fmt.Sprintf("The optimum, %s, is an upper bound: the agent cannot see the whole state.", page.Format(p.groups[0].optimal()))
+	}
+	return fmt.Sprintf("The optimum is %s.", page.Format(p.groups[0].optimal()))
+}
+
+func (p *problem) aliased() bool {
+	worlds := partition(p.groups, func(g *group) string { return fmt.Sprintf("%p", g.config.World) })
+	return slices.ContainsFunc(worlds, func(same []*group) bool {
+		observations := same[0].config.World.Observations
+		return observations.Kind != "onehot" && same[0].config.World.Aliased()
+	})
+}
+
+func successSentence(groups []*group) string {
+	if !groups[0].has(success) {
+		return ""
+	}
+	if len(groups) == 1 {
+		return fmt.Sprintf("The final policy reaches a goal in %s of episodes.", percent(groups[0].iqm(success)))
+	}
+	return "The final policies reach a goal in " + list(each(groups, func(g *group) string {
+		return percent(g.iqm(success)) + " (" + g.family + ")"
+	}), mostContenders) + " of episodes."
+}
+
+// shareSentences lead a finding, since an IQM hides the very runs that stability is about.
+func shareSentences(groups []*group) []string {
+	sentences := []string{strings.Join(each(groups, func(g *group) string {
+		won, lost := g.shareCell(solved), g.shareCell(collapsed)
+		return fmt.Sprintf("%s solved %s seeds %s and collapsed on %s %s", g.label, won.Text, won.Detail, whole(g.total(collapsed)), lost.Detail)
+	}), "; ") + "."}
+	for _, rival := range groups[1:] {
+		wins, losses := compare(groups[0], rival, solved).ordered(true), compare(groups[0], rival, collapsed).ordered(false)
+		if wins.seeds < leastSeeds {
+			continue
+		}
+		solving := fmt.Sprintf("%s solves more seeds than %s: %s.", wins.a.label, wins.b.label, wins.evidence())
+		collapsing := fmt.Sprintf("%s collapses less often than %s: %s.", losses.a.label, losses.b.label, losses.evidence())
+		unclear := fmt.Sprintf("There is no clear difference between %s and %s in how often they", groups[0].label, rival.label)
+		switch {
+		case !wins.clear() && !losses.clear():
+			solving, collapsing = unclear+" solve it or collapse.", ""
+		case !wins.clear():
+			solving, collapsing = collapsing, unclear+" solve it."
+		case !losses.clear():
+			collapsing = unclear + " collapse."
+		}
+		sentences = append(sentences, strings.TrimSpace(solving+" "+collapsing))
+	}
+	return sentences
+}
+
+// updateSentences compare single updates, and say if the two took steps of unlike size.
+func updateSentences(a, b *group) []string {
+	var sentences []string
+	if worse := compare(a, b, shareWorse).ordered(false); a.has(improvement) && b.has(improvement) && worse.seeds >= leastSeeds {
+		verdict := fmt.Sprintf("%s makes the policy worse in fewer of its updates than %s", worse.a.label, worse.b.label)
+		if !worse.clear() {
+			verdict = fmt.Sprintf("There is no clear difference between %s and %s in the share of updates that make the policy worse", worse.a.label, worse.b.label)
+		}
+		sentences = append(sentences, fmt.Sprintf("%s: %s. Their worst single drops in value are %s and %s.",
+			verdict, worse.evidence(), page.Format(worse.a.iqm(worstDrop)), page.Format(worse.b.iqm(worstDrop))))
+	}
+	if a.iqm(meanKL) < b.iqm(meanKL) {
+		a, b = b, a
+	}
+	if ratio := a.iqm(meanKL) / b.iqm(meanKL); ratio >= 1.25 && !math.IsInf(ratio, 0) && a.Algorithm != b.Algorithm {
+		sentences = append(sentences, fmt.Sprintf("The steps are not of one size: %s moves %.1f times as far in KL as %s (%s against %s an update), which may explain a difference as well as the algorithm does.",
+			a.label, ratio, b.label, page.Format(a.iqm(meanKL)), page.Format(b.iqm(meanKL))))
+	}
+	return sentences
+}
+
+// sweepSentences speak of one variant's settings, given best first.
+func sweepSentences(sweep []*group, inFull bool) []string {
+	if len(sweep) < 2 {
+		return nil
+	}
+	winner, objective := sweep[0], sweep[0].objective
+	sentence := fmt.Sprintf("%s ranks first of %s, with %s %s.", winner.label, count(len(sweep), "setting"), nameOf(objective), winner.cell(objective))
+	if winner.confirmed() {
+		sentence += fmt.Sprintf(" Run again on %s, it scores %s: quote this figure.", count(len(winner.confirmation.runs), "reserved seed"), winner.confirmation.cell(objective))
+	} else {
+		sentence += " This winner is unconfirmed: the seeds that chose it also scored it, which flatters it."
+	}
+	runnerUp := compare(winner, sweep[1], objective)
+	if !inFull {
+		if runnerUp.seeds >= leastSeeds && !runnerUp.clear() {
+			sentence += " There is no clear difference from " + sweep[1].label + "."
+		}
+		return []string{sentence}
+	}
+	sentences := []string{sentence, runnerUp.scoreSentence()}
+	if len(sweep) > 2 && runnerUp.seeds >= leastSeeds {
+		last := sweep[len(sweep)-1]
+		sentences = append(sentences, fmt.Sprintf("%s ranks last, with %s %s.", last.label, nameOf(objective), last.cell(objective)))
+	}
+	return sentences
+}
+
+// endless reports a healthy run whose policy is worth −∞, as one that never finishes can be at γ = 1.
+func (r *run) endless() bool { return !r.diverged() && r.score(value) == stats.Worst(value) }

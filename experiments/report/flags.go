@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+	"github.com/gridtruth/gridtruth/experiments/results"
+)
+
+// flag is something about a run that a reader must know before trusting an average.
+type flag struct {
+	name, consequence string
+	applies           func(g *group, r *run) bool
+}
+
+// hopeless is the chance of success below which a policy is said never to reach a goal.
+const hopeless = 0.01
+
+var flags = []flag{
+	{"did not finish", "They are missing from every statistic; the same train command completes them.",
+		func(_ *group, r *run) bool { return r.Status == results.Unfinished }},
+	{"failed", "They are missing from every statistic; the same train command tries them again.",
+		func(_ *group, r *run) bool { return r.Status == results.Failed }},
+	{"diverged", "Such runs rank last in every statistic.",
+		func(_ *group, r *run) bool { return r.diverged() }},
+	{"ended with a policy worth −∞", "At γ = 1 that is a policy that may never finish. Such runs rank last in value.",
+		func(_ *group, r *run) bool { return r.endless() }},
+	{"never saw a reward", "They had nothing to learn from, so their scores reflect exploration alone.",
+		func(_ *group, r *run) bool { return r.Status == results.Done && !r.SawReward }},
+	{"never reached a goal in training", "A curve that rises there shows only what was avoided.",
+		func(g *group, r *run) bool {
+			return r.Status == results.Done && r.SawReward && !r.ReachedGoal && g.config.World.MDP.HasGoals
+		}},
+	{"ended with a policy that almost never reaches a goal", "Its chance is under 1%, whatever its value suggests.",
+		func(g *group, r *run) bool {
+			return r.Status == results.Done && r.ReachedGoal && !g.predicts() && r.score(success) < hopeless
+		}},
+}
+
+// stages returns every group and every confirmation.
+func (a *analysis) stages() []*group {
+	groups := slices.Clone(a.groups)
+	for _, g := range a.groups {
+		if g.confirmation != nil {
+			groups = append(groups, g.confirmation)
+		}
+	}
+	return groups
+}
+
+func (g *group) flagged(f flag) []*results.Run {
+	return filter(g.Runs, func(r *results.Run) bool { return f.applies(g, &run{Run: r}) })
+}
+
+// flagLabel names a group wherever it stands, even with no finished run.
+func (g *group) flagLabel() string {
+	if slices.Contains(g.study.Confirmation, g.Group) {
+		return "the confirmation of " + g.fullLabel()
+	}
+	return g.fullLabel()
+}
+
+func (a *analysis) missingSentence() string {
+	finished, all := 0, 0
+	for _, g := range a.stages() {
+		finished, all = finished+len(g.runs), all+len(g.Runs)
+	}
+	if finished == all {
+		return ""
+	}
+	return fmt.Sprintf("This study is partial, with %s of %s missing. What follows rests on the other %s and may change.", whole(all-finished), count(all, "run"), whole(finished))
+}
+
+func (a *analysis) warnings() []string {
+	const mostNamed = 4
+	var warnings []string
+	for _, f := range flags {
+		var places []string
+		total, cause := 0, ""
+		for _, g := range a.stages() {
+			runs := g.flagged(f)
+			if len(runs) == 0 {
+				continue
+			}
+			seeds := "seed " + list(each(runs, func(r *results.Run) string { return strconv.FormatUint(r.Seed, 10) }), mostNamed)
+			if len(runs) > 1 {
+				seeds = "seeds" + seeds[len("seed"):]
+			}
+			places, total = append(places, g.flagLabel()+" ("+seeds+")"), total+len(runs)
+			if at := slices.IndexFunc(runs, func(r *results.Run) bool { return r.Cause != "" }); at >= 0 && cause == "" {
+				cause = " The first cause given: " + runs[at].Cause + "."
+			}
+		}
+		if total > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s %s: %s. %s%s", count(total, "run"), f.name, list(places, mostNamed), f.consequence, cause))
+		}
+	}
+	for _, p := range a.featured() {
+		warnings = append(warnings, p.warnings()...)
+	}
+	if rest := len(a.problems) - mostProblems; rest > 0 {
+		warnings = append(warnings, fmt.Sprintf("Rankings and curves cover the first %d of %d worlds. The table of all settings has the others.", mostProblems, len(a.problems)))
+	}
+	return distinct(warnings, func(warning string) string { return warning })
+}
+
+func (p *problem) warnings() []string {
+	first := p.groups[0]
+	warnings := each(first.config.World.Warnings, func(warning string) string { return first.worldName() + ": " + warning })
+	if first.rules.RankBy != "" && first.rules.RankBy != p.objective {
+		warnings = append(warnings, fmt.Sprintf("%s: its runs have no metric %s, so they are ranked by %s.", p.label, first.rules.RankBy, p.objective))
+	}
+	if lengths := distinct(p.groups, func(g *group) string { return whole(int(g.config.Steps)) }); len(lengths) > 1 {
+		warnings = append(warnings, fmt.Sprintf("%s: the settings trained for different numbers of steps (%s), so their final scores had unequal budgets.", p.label, list(lengths, 4)))
+	}
+	return warnings
+}
+
+func (a *analysis) flagSection() page.Section {
+	table := &page.Table{Columns: []page.Column{{Title: "Setting"}, {Title: "Seed"}, {Title: "Flag"}, {Title: "Steps", Fields: []string{"steps"}}, {Title: "Cause"}}}
+	for _, f := range flags {
+		for _, g := range a.stages() {
+			for _, r := range g.flagged(f) {
+				table.Rows = append(table.Rows, []page.Cell{
+					page.Text(g.flagLabel()), page.Text(strconv.FormatUint(r.Seed, 10)), page.Text(f.name), countCell(int(r.Steps)), page.Text(r.Cause),
+				})
+			}
+		}
+	}
+	if table.Rows == nil {
+		return page.Section{}
+	}
+	return page.Section{Title: "Flagged runs", Blocks: []page.Block{{Name: "flagged-runs", Caption: "Every run that the warnings count.", Table: table}}}
+}

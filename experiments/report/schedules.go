@@ -1,0 +1,165 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gridtruth/gridtruth/experiments/report/figure"
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+	"github.com/gridtruth/gridtruth/optim"
+)
+
+// stepKey names the setting that sizes the group's steps. TRPO's learning rate trains only its critic.
+func (g *group) stepKey() string {
+	if g.Algorithm == "trpo" {
+		return "agent.target_kl"
+	}
+	return "agent.learning_rate"
+}
+
+func (g *group) stepSize() (optim.Schedule, bool) {
+	schedule, err := optim.ParseSchedule(g.Description[g.stepKey()])
+	return schedule, err == nil
+}
+
+func (g *group) scheduled() bool {
+	_, ok := g.stepSize()
+	return ok
+}
+
+// climbs reports a policy-gradient agent with a network, whose step size is not that of a value estimate.
+func (g *group) climbs() bool {
+	return g.has(parameterStep) || g.Algorithm == "ppo" || g.Algorithm == "trpo" || g.Algorithm == "a2c"
+}
+
+func (p *problem) comparesSchedules() bool { return len(p.scheduled) > 0 }
+
+// findSchedules looks for step sizes that differ. If they are all constants of a policy
+// gradient, the sensitivity curve tells their story.
+func (p *problem) findSchedules() {
+	groups := filter(p.ranked, (*group).scheduled)
+	telling := slices.ContainsFunc(groups, func(g *group) bool {
+		schedule, _ := g.stepSize()
+		_, constant := schedule.Fixed()
+		return !constant || !g.climbs()
+	})
+	if telling && len(distinct(groups, func(g *group) string { return g.Description[g.stepKey()] })) > 1 {
+		p.scheduled = groups
+	}
+}
+
+// robbinsMonro gives the verdict on the schedule's form, and the condition that it fails.
+func (g *group) robbinsMonro() string {
+	schedule, _ := g.stepSize()
+	switch verdict := schedule.RobbinsMonro(); {
+	case g.Algorithm == "trpo":
+		return "not a step size"
+	case verdict.Met():
+		return "met"
+	case verdict.SumDiverges:
+		return "fails: Σα² = ∞"
+	}
+	return "fails: Σα < ∞"
+}
+
+func (p *problem) scheduleSentences() []string {
+	estimators := filter(p.scheduled, func(g *group) bool { return !g.climbs() && g.has(valueError) })
+	if len(estimators) < 2 || len(estimators[0].runs) < leastSeeds || p.groups[0].config.World.Bandit {
+		return nil
+	}
+	slices.SortStableFunc(estimators, func(a, b *group) int { return cmp.Compare(a.iqm(valueError), b.iqm(valueError)) })
+	var sentences []string
+	if closest := estimators[0]; p.control() && closest != p.ranked[0] {
+		sentences = append(sentences, fmt.Sprintf("The smallest RMS error need not give the best policy: %s has error %s and solves %s seeds, while %s has error %s and solves %s.",
+			closest.label, page.Format(closest.iqm(valueError)), closest.shareCell(solved).Text,
+			p.ranked[0].label, page.Format(p.ranked[0].iqm(valueError)), p.ranked[0].shareCell(solved).Text))
+	}
+	if met := filter(estimators, func(g *group) bool { return g.robbinsMonro() == "met" }); len(met) > 1 {
+		best, last := met[0], met[len(met)-1]
+		sentences = append(sentences, fmt.Sprintf("The Robbins–Monro conditions promise convergence, not speed: %d of the %d schedules meet both, and their final RMS errors run from %s (%s) to %s (%s).",
+			len(met), len(estimators), page.Format(best.iqm(valueError)), best.Description[best.stepKey()], page.Format(last.iqm(valueError)), last.Description[last.stepKey()]))
+	}
+	return sentences
+}
+
+func (a *analysis) scheduleSection() page.Section {
+	section := page.Section{Title: "Step-size schedules", Text: []string{
+		"In a schedule, n counts the updates of one table entry (or of a network) and t counts all environment steps. Robbins and Monro's conditions, " +
+			"Σα = ∞ and Σα² < ∞, are read from the schedule's form. They concern a table trained for ever, and say nothing of a finite run or of Adam.",
+	}}
+	for _, p := range filter(a.featured(), (*problem).comparesSchedules) {
+		fields, caption := []field{settingField}, p.label+": each schedule's verdict and final scores."
+		if _, swept := p.scheduled[0].settingOf(p.scheduled[0].stepKey()); !swept {
+			fields = append(fields, textField("Schedule", func(g *group) string { return g.Description[g.stepKey()] }))
+		}
+		fields = append(fields, textField("Robbins–Monro", (*group).robbinsMonro))
+		metrics, panels := []string{valueError, worstError, greedyValue, errorSlope}, p.errorPanels()
+		switch first := p.scheduled[0]; {
+		case first.climbs():
+			metrics, panels = []string{value, greedyValue, area, valueError, worstError}, nil
+			caption += " The errors are the critic's."
+		case first.predicts():
+			metrics = []string{valueError, worstError, errorSlope}
+			fallthrough
+		default:
+			caption += " The slope is p in error ∝ steps^p over the last nine tenths of a run: −0.5 is the rate of an average, and 0 a stall or a noise floor."
+		}
+		fields = append(fields, metricFields(p.scheduled, metrics...)...)
+		if panels != nil && slices.ContainsFunc(p.scheduled, func(g *group) bool { return isFinite(g.variance) }) {
+			fields = append(fields, numberField("Bias²", "squared_bias", func(g *group) float64 { return g.squaredBias }),
+				numberField("Variance", "variance", func(g *group) float64 { return g.variance }))
+		}
+		section.Blocks = slices.Concat(section.Blocks,
+			[]page.Block{{Name: p.file("schedules"), Caption: caption, Table: tabulate(p.scheduled, fields...)}},
+			figureBlock(p.file("error"), p.label+": the error of the value estimates on logarithmic axes and, with several seeds, the final mean squared error split into the "+
+				"squared bias and the variance between seeds. Steps that shrink too fast leave bias; steps that stay large leave variance. "+
+				"A bias too small to measure is drawn at a thousandth of the variance.", panels),
+			figureBlock(p.file("step-sizes"), p.label+": the schedules themselves.", p.schedulePanels()))
+	}
+	return section
+}
+
+func (p *problem) errorPanels() []figure.Panel {
+	curves, ok := p.curvePanel(valueError)
+	if !ok {
+		return nil
+	}
+	curves.X.Log = true
+	split := figure.Panel{X: figure.Axis{Label: "Bias²", Log: true}, Y: figure.Axis{Label: "Variance", Log: true}}
+	for _, g := range filter(p.drawn, func(g *group) bool { return g.variance > 0 }) {
+		split.Series = append(split.Series, figure.Series{Color: g.color, Style: figure.Markers, X: []float64{max(g.squaredBias, g.variance/1000)}, Y: []float64{g.variance}})
+	}
+	if split.Series == nil {
+		return []figure.Panel{curves}
+	}
+	for i := range curves.Series { // so that the one legend shows both the line and the marker
+		curves.Series[i].Keyed = true
+	}
+	return []figure.Panel{curves, split}
+}
+
+// schedulePanels draw each kind of step size against its own count.
+func (p *problem) schedulePanels() []figure.Panel {
+	const points = 100
+	return each(partition(filter(p.drawn, (*group).scheduled), (*group).stepKey), func(groups []*group) figure.Panel {
+		panel := figure.Panel{X: stepsAxis, Y: figure.Axis{Label: shortKey(groups[0].stepKey()), Include: []float64{0}}}
+		if slices.ContainsFunc(groups, func(g *group) bool { schedule, _ := g.stepSize(); return schedule.UsesN() }) {
+			panel.X, panel.Y.Log = figure.Axis{Label: "The schedule's count, n or t", Log: true}, true
+		}
+		for _, g := range groups {
+			schedule, _ := g.stepSize()
+			series, total := figure.Series{Name: g.label, Color: g.color}, float64(g.config.Steps)
+			for i := range points + 1 {
+				k := max(math.Round(total*float64(i)/points), 1)
+				if panel.X.Log {
+					k = math.Round(math.Pow(total, float64(i)/points))
+				}
+				series.X, series.Y = append(series.X, k), append(series.Y, schedule.At(int64(k), int64(k), g.config.Steps))
+			}
+			panel.Series = append(panel.Series, series)
+		}
+		return panel
+	})
+}

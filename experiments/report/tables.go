@@ -1,0 +1,215 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridtruth/gridtruth/experiments/report/page"
+	"github.com/gridtruth/gridtruth/experiments/stats"
+)
+
+// field is a column of a table that has a row for each group.
+type field struct {
+	page.Column
+	cell func(*group) page.Cell
+}
+
+func tabulate(groups []*group, fields ...field) *page.Table {
+	return &page.Table{
+		Columns: each(fields, func(f field) page.Column { return f.Column }),
+		Rows: each(groups, func(g *group) []page.Cell {
+			return each(fields, func(f field) page.Cell { return f.cell(g) })
+		}),
+	}
+}
+
+func textField(title string, text func(*group) string) field {
+	return field{page.Column{Title: title}, func(g *group) page.Cell { return page.Text(text(g)) }}
+}
+
+func numberField(title, header string, number func(*group) float64) field {
+	return field{page.Column{Title: title, Fields: []string{header}}, func(g *group) page.Cell { return page.Number(number(g)) }}
+}
+
+func countCell(n int) page.Cell { return page.Cell{Text: whole(n), Numbers: []float64{float64(n)}} }
+
+func intervalColumn(title, header string) page.Column {
+	return page.Column{Title: title, Fields: []string{header, header + "_low", header + "_high"}}
+}
+
+var settingField = textField("Setting", func(g *group) string { return g.label })
+
+// metricFields returns a column of IQMs with intervals for each of the names that some group has.
+func metricFields(groups []*group, names ...string) []field {
+	names = filter(distinct(names, func(name string) string { return name }), func(name string) bool {
+		return slices.ContainsFunc(groups, func(g *group) bool { return g.has(name) })
+	})
+	return each(names, func(name string) field {
+		return field{intervalColumn(titleOf(name), name), func(g *group) page.Cell { return g.cell(name) }}
+	})
+}
+
+func shareField(name string) field {
+	return field{intervalColumn(titleOf(name), name), func(g *group) page.Cell { return g.shareCell(name) }}
+}
+
+var seedsField = field{page.Column{Title: "Seeds", Fields: []string{"seeds", "diverged", "infinite", "missing"}}, func(g *group) page.Cell {
+	cell := countCell(len(g.runs))
+	var remarks []string
+	for i, n := range []int{g.countRuns((*run).diverged), g.countRuns((*run).endless), len(g.Runs) - len(g.runs)} {
+		if cell.Numbers = append(cell.Numbers, float64(n)); n > 0 {
+			remarks = append(remarks, whole(n)+[]string{" diverged", " at −∞", " missing"}[i])
+		}
+	}
+	if remarks != nil {
+		cell.Detail = "(" + strings.Join(remarks, ", ") + ")"
+	}
+	return cell
+}}
+
+// scoreFields shows the objective with what must stand beside it: a value says little without
+// the chance of success, nor an IQM without the mean and the collapses that it trims away.
+func (p *problem) scoreFields() []field {
+	fields := slices.Concat([]field{settingField, seedsField}, metricFields(p.groups, p.objective))
+	fields = append(fields, numberField("Mean", p.objective+"_mean", func(g *group) float64 { return stats.Mean(g.sample(p.objective)) }))
+	beside := []string{success, testSuccess, bestArm}
+	if p.groups[0].predicts() {
+		beside = []string{worstError}
+	}
+	fields = append(fields, metricFields(p.groups, filter(beside, func(name string) bool { return name != p.objective })...)...)
+	if p.control() {
+		fields = append(fields, shareField(solved), shareField(collapsed))
+	}
+	return fields
+}
+
+func (p *problem) rankingTable() *page.Table {
+	rank := field{page.Column{Title: "Rank", Fields: []string{"rank"}}, func(g *group) page.Cell { return countCell(g.rank) }}
+	return tabulate(p.ranked, append([]field{rank}, p.scoreFields()...)...)
+}
+
+func (a *analysis) rankingSection(rankings []Ranking) page.Section {
+	section := page.Section{Title: "Ranking"}
+	for i, p := range a.featured() {
+		caption := fmt.Sprintf("%s: final scores, ranked by the IQM of the %s.", p.label, nameOf(p.objective))
+		if p.objective == value {
+			caption += " " + p.optimumSentence()
+		}
+		section.Blocks = append(section.Blocks, page.Block{Name: p.file("ranking"), Caption: caption, Table: rankings[i].Table})
+		if again := filter(p.ranked, (*group).confirmed); len(again) > 0 {
+			section.Blocks = append(section.Blocks, page.Block{
+				Name: p.file("confirmation"), Table: tabulate(each(again, func(g *group) *group { return g.confirmation }), p.scoreFields()...),
+				Caption: p.label + ": each sweep's winner again, on reserved seeds that had no part in choosing it. Quote these scores.",
+			})
+		}
+		if len(p.ranked) > 1 && len(p.ranked[0].runs) >= leastSeeds {
+			section.Blocks = append(section.Blocks, p.differenceBlock())
+		}
+	}
+	if slices.ContainsFunc(a.problems, (*problem).control) {
+		section.Text = []string{fmt.Sprintf("A run is solved if it ends within %s of the optimum. It has collapsed if it diverged, or gave back %s "+
+			"or more of its best gain in value or in success. The IQM leaves out the worst quarter of the seeds, so read it with these counts.",
+			percent(a.rules().Solved), percent(a.rules().Collapsed))}
+	}
+	return section
+}
+
+func (p *problem) differenceBlock() page.Block {
+	const mostRivals = 30
+	first, rivals := p.ranked[0], p.ranked[1:min(len(p.ranked), mostRivals+1)]
+	comparisons := map[*group]comparison{}
+	for _, g := range rivals {
+		comparisons[g] = compare(first, g, p.objective)
+	}
+	return page.Block{
+		Name: p.file("differences"),
+		Caption: fmt.Sprintf("%s: the %s of %s minus that of the next settings, with seeds resampled in pairs. The probability of improvement is the chance "+
+			"that one of its runs beats one of theirs. The intervals are not corrected for the number of comparisons.", p.label, nameOf(p.objective), first.label),
+		Table: tabulate(rivals, textField("Against", func(g *group) string { return g.label }),
+			field{page.Column{Title: "Shared seeds", Fields: []string{"shared_seeds"}}, func(g *group) page.Cell { return countCell(comparisons[g].seeds) }},
+			field{intervalColumn("Difference", "difference"), func(g *group) page.Cell { return comparisons[g].cell() }},
+			numberField("Probability of improvement", "probability_of_improvement", func(g *group) float64 { return comparisons[g].chance }),
+			textField("Verdict", func(g *group) string { return comparisons[g].verdict() })),
+	}
+}
+
+func (a *analysis) stabilitySection() page.Section {
+	section := page.Section{Title: "Speed and stability", Text: []string{
+		"An agent that learns nothing never gets worse, so stability stands beside the score. The area under the curve is the average true value over " +
+			"training. Share worse and worst drop compare each evaluation with the one before, which is one update only with eval_every: update.",
+	}}
+	steps := field{page.Column{Title: "Steps to solve", Fields: []string{"median_" + stepsToSolve, "never_solved"}}, func(g *group) page.Cell {
+		never := g.countRuns(func(r *run) bool { return math.IsInf(r.score(stepsToSolve), 1) })
+		cell := page.Number(stats.Quantile(g.sample(stepsToSolve), 0.5))
+		if cell.Numbers = append(cell.Numbers, float64(never)); math.IsInf(cell.Numbers[0], 1) {
+			cell.Text = "never"
+		}
+		if never > 0 && len(g.runs) > 1 {
+			cell.Detail = "(" + whole(never) + " of " + whole(len(g.runs)) + " never)"
+		}
+		return cell
+	}}
+	for _, p := range filter(a.featured(), (*problem).control) {
+		section.Blocks = append(section.Blocks, page.Block{
+			Name:    p.file("stability"),
+			Caption: p.label + ": steps to solve is the median over all seeds of the first step within the tolerance; a run that never gets there counts as slowest.",
+			Table: tabulate(p.ranked, slices.Concat([]field{settingField}, metricFields(p.groups, value, area), []field{steps},
+				metricFields(p.groups, shareWorse, worstDrop))...),
+		})
+		if len(p.ranked[0].runs) < 2 {
+			continue
+		}
+		section.Blocks = append(section.Blocks, page.Block{
+			Name: p.file("reliability"),
+			Caption: p.label + ": the reliability measures of Chan et al. (2020), in units of value. Dispersion is an interquartile range: of a run's changes, " +
+				"or of the final values. Risk is the mean of the worst 5%: of the changes (short-term), the falls from the best so far (long-term), or the final values.",
+			Table: tabulate(p.ranked, slices.Concat([]field{settingField}, metricFields(p.groups, dispersion, shortTermRisk, longTermRisk), []field{
+				numberField("Dispersion across runs", "dispersion_across_runs", func(g *group) float64 { return stats.IQR(g.sample(value)) }),
+				numberField("Risk across runs", "risk_across_runs", func(g *group) float64 { return stats.CVaR(g.sample(value), stats.RiskTail) }),
+			})...),
+		})
+	}
+	return section
+}
+
+// setupSection records what was run, and the scores of the worlds that have no section of their own.
+func (a *analysis) setupSection() page.Section {
+	const mostColumns, mostValues = 6, 6
+	section := page.Section{Title: "Setup"}
+	if len(a.problems) > 1 {
+		var all []*group
+		for _, p := range a.problems {
+			all = append(all, p.ranked...)
+		}
+		fields := slices.Concat([]field{textField("World", func(g *group) string { return g.problem.label }), settingField, seedsField},
+			metricFields(all, append(distinct(a.problems, func(p *problem) string { return p.objective }), value, success)...),
+			[]field{numberField("Optimum", "optimal", (*group).optimal)})
+		section.Blocks = append(section.Blocks, page.Block{Name: "all-settings", Caption: "Final scores of every setting on every world.", Table: tabulate(all, fields...)})
+	}
+	families := partition(a.groups, func(g *group) string { return g.family })
+	table, caption := &page.Table{Columns: []page.Column{{Title: "Key"}}}, "The settings of each variant; config.yaml has them in full."
+	if len(families) > mostColumns {
+		families, caption = families[:mostColumns], fmt.Sprintf("The settings of the first %d variants; config.yaml has them all.", mostColumns)
+	}
+	keys := map[string]string{}
+	for _, family := range families {
+		table.Columns = append(table.Columns, page.Column{Title: family[0].family})
+		for _, g := range family {
+			maps.Copy(keys, g.Description)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		cells := each(families, func(family []*group) page.Cell {
+			values := filter(distinct(family, func(g *group) string { return g.Description[key] }), func(text string) bool { return text != "" })
+			return page.Text(list(values, mostValues))
+		})
+		if slices.ContainsFunc(cells, func(cell page.Cell) bool { return cell.Text != "" && cell.Text != "null" }) {
+			table.Rows = append(table.Rows, append([]page.Cell{page.Text(key)}, cells...))
+		}
+	}
+	section.Blocks = append(section.Blocks, page.Block{Name: "settings", Caption: caption, Table: table})
+	return section
+}

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gridtruth/gridtruth/experiments/results"
+	"github.com/gridtruth/gridtruth/experiments/stats"
+)
+
+// What is kept of a group's curves, however many and long they are.
+const (
+	mostPoints  = 110
+	mostSeeds   = 20
+	mostUpdates = 400
+)
+
+// trace is one metric of a group over training.
+type trace struct {
+	steps  []float64
+	center []stats.Estimate // by step
+	seeds  [][]float64      // the first few runs, by step
+}
+
+// update is one policy update. Without `eval_every: update`, only kl and length are known.
+type update struct{ kl, length, improvement, predicted float64 }
+
+// center is the mean on a bandit, as in the textbook: there a seed is a task, and the tasks on
+// which an agent locks onto a wrong arm are the point.
+func (g *group) center() stats.Center {
+	if g.config.World.Bandit {
+		return stats.ByMean
+	}
+	return stats.ByIQM
+}
+
+// read measures every run's curve, and keeps no more of the curves than the figures need.
+func (g *group) read(ctx context.Context) error {
+	var steps []float64
+	var metrics []string
+	if g.drawn {
+		metrics = filter(distinct(append(g.problem.curveMetrics(), valueError, loggedReturn, trueReturn), func(m string) string { return m }), g.has)
+	}
+	table := make([][][]float64, len(metrics)) // [metric][run][step]
+	// The longest run goes first, since its steps are everyone's.
+	for i, r := range slices.SortedStableFunc(slices.Values(g.runs), func(a, b *run) int { return cmp.Compare(b.Steps, a.Steps) }) {
+		curve, err := g.study.Curve(r.Run)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		g.measure(r, curve)
+		if !g.drawn {
+			continue
+		}
+		if i == 0 {
+			steps = thin(curve.Steps)
+		}
+		for m, metric := range metrics {
+			table[m] = append(table[m], r.valuesAt(steps, curve, metric))
+		}
+		g.sampleUpdates(curve, i)
+	}
+	g.traces = map[string]*trace{}
+	for m, metric := range metrics {
+		g.traces[metric] = g.newTrace(steps, table[m])
+	}
+	return g.splitError()
+}
+
+// thin keeps evenly spaced steps, and more of the early ones for a log axis.
+func thin(steps []int64) []float64 {
+	var kept []float64
+	stride := (len(steps) + mostPoints - 1) / mostPoints
+	for row, step := range steps {
+		if row%stride == 0 || row == len(steps)-1 || row < stride && row&(row-1) == 0 {
+			kept = append(kept, float64(step))
+		}
+	}
+	return kept
+}
+
+// valuesAt returns the last evaluation at or before each step. From its divergence on, a run ranks last.
+func (r *run) valuesAt(steps []float64, curve *results.Curve, metric string) []float64 {
+	values, all, row := make([]float64, len(steps)), curve.Column(metric), -1
+	for i, step := range steps {
+		for row+1 < len(all) && float64(curve.Steps[row+1]) <= step {
+			row++
+		}
+		switch {
+		case r.diverged() && step >= float64(r.Steps):
+			values[i] = worst(metric)
+		case row < 0:
+			values[i] = math.NaN()
+		default:
+			values[i] = all[row]
+		}
+	}
+	return values
+}
+
+func (g *group) newTrace(steps []float64, byRun [][]float64) *trace {
+	samples := make([][]float64, len(steps))
+	for i := range samples {
+		samples[i] = slices.DeleteFunc(each(byRun, func(values []float64) float64 { return values[i] }), math.IsNaN)
+	}
+	return &trace{steps, g.center().Band(samples), slices.Clone(byRun[:min(len(byRun), mostSeeds)])}
+}
+
+// sampleUpdates takes every kth update, from another start in each run, so that all times are covered.
+func (g *group) sampleUpdates(curve *results.Curve, index int) {
+	kls := curve.Column(klMetric(curve))
+	at := func(metric string, row int) float64 {
+		if values := curve.Column(metric); values != nil {
+			return values[row]
+		}
+		return math.NaN()
+	}
+	stride := len(kls)*len(g.runs)/mostUpdates + 1
+	for row := index % stride; row < len(kls) && len(g.updates) < 2*mostUpdates; row += stride {
+		if kls[row] > 0 {
+			g.updates = append(g.updates, update{kls[row], at(parameterStep, row), at(improvement, row), at(predicted, row)})
+		}
+	}
+}
+
+// splitError finds the bias and variance, unless a run lacks its errors: the rest would flatter the setting.
+func (g *group) splitError() error {
+	g.squaredBias, g.variance = math.NaN(), math.NaN()
+	if g.problem == nil || !g.problem.comparesSchedules() || len(g.runs) < 2 {
+		return nil
+	}
+	var errors [][]float64
+	for _, r := range g.runs {
+		saved, err := g.study.ValueErrors(r.Run)
+		if err != nil || len(saved) == 0 || r.diverged() || len(errors) > 0 && len(saved) != len(errors[0]) {
+			return err
+		}
+		errors = append(errors, each(saved, func(x float32) float64 { return float64(x) }))
+	}
+	g.squaredBias, g.variance = stats.BiasVariance(errors)
+	return nil
+}
