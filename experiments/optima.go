@@ -26,16 +26,3 @@ func (o *optima) of(ctx context.Context, group *configs.Group) (*exact.Truth, er
 	solve, _ := entry.(func() (*exact.Truth, error))
 	return solve()
 }
-
-// check solves the undiscounted worlds now. One of them may have no finite optimum, and that
-// is bad input, to be refused before anything is written.
-func (o *optima) check(ctx context.Context, groups []*configs.Group) error {
-	for _, group := range groups {
-		if group.Gamma == 1 {
-			if _, err := o.of(ctx, group); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

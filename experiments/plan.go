@@ -28,18 +28,9 @@ func DefaultDir(study *configs.Study) string {
 }
 
 // Prepare makes dir the study's folder, or adds the study's new runs to it, and trains nothing.
-// It refuses what Train would: a folder that holds something else, or a config that differs.
-func Prepare(ctx context.Context, study *configs.Study, dir string, log zerolog.Logger) (*results.Manifest, error) {
-	return (&trainer{Options: Options{Dir: dir, Log: log}}).prepare(ctx, study)
-}
-
-// prepare returns a manifest whose first groups are the study's, in order. Those that only
-// earlier commands asked for follow.
-func (t *trainer) prepare(ctx context.Context, study *configs.Study) (manifest *results.Manifest, err error) {
-	if err := t.optima.check(ctx, study.Groups); err != nil {
-		return nil, err
-	}
-	dir := t.Dir
+// It refuses a folder that holds something else or a config that differs. The manifest's first
+// groups are the study's, in order; groups that only earlier commands asked for follow.
+func Prepare(ctx context.Context, study *configs.Study, dir string, log zerolog.Logger) (manifest *results.Manifest, err error) {
 	if err := results.Claim(dir); err != nil {
 		return nil, err
 	}
@@ -49,7 +40,7 @@ func (t *trainer) prepare(ctx context.Context, study *configs.Study) (manifest *
 		switch {
 		case errors.As(err, &damage):
 			// Each run knows its own config, so none can be taken for another's.
-			t.Log.Warn().Msgf("%v; rebuilding it from the config", damage)
+			log.Warn().Msgf("%v; rebuilding it from the config", damage)
 			fallthrough
 		case errors.Is(err, fs.ErrNotExist):
 			old = &results.Manifest{}

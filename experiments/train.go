@@ -66,7 +66,7 @@ func Train(ctx context.Context, study *configs.Study, options Options) (*results
 	if err := simd.Err(); err != nil {
 		return nil, &env.InputError{Cause: err.Error()}
 	}
-	manifest, err := t.prepare(ctx, study)
+	manifest, err := Prepare(ctx, study, t.Dir, t.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,9 @@ func Train(ctx context.Context, study *configs.Study, options Options) (*results
 		if err != nil {
 			return nil, err
 		}
-		return results.ReadPart(t.Dir, manifest, t.Shard.of(plans))
+		own, err := results.ReadPart(t.Dir, manifest, t.Shard.of(plans))
+		own.Adopt(study)
+		return own, err
 	}
 	if err == nil && len(study.Confirm) > 0 {
 		err = t.confirm(ctx, study)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rs/zerolog"
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 )
 
 // progressLogInterval is how often progress is logged where no bar can be drawn.
@@ -26,11 +25,11 @@ type console struct {
 	bar      *progressbar.ProgressBar // on screen now, or nil
 }
 
-func newConsole(stdout, stderr *os.File) *console {
+func newConsole(stdout, stderr *os.File, isTerminal func(descriptor int) bool) *console {
 	plain := os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb"
-	c := &console{out: stdout, color: !plain && term.IsTerminal(int(stdout.Fd()))}
+	c := &console{out: stdout, color: !plain && isTerminal(int(stdout.Fd()))}
 	var sink io.Writer = stderr
-	if term.IsTerminal(int(stderr.Fd())) {
+	if isTerminal(int(stderr.Fd())) {
 		c.terminal = stderr
 		sink = zerolog.NewConsoleWriter(func(w *zerolog.ConsoleWriter) {
 			w.Out, w.NoColor, w.TimeFormat = stderr, plain, time.TimeOnly

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/gridtruth/gridtruth/env"
 )
@@ -32,7 +33,7 @@ const (
 const gracePeriod = 1700 * time.Millisecond
 
 func main() {
-	c := newConsole(os.Stdout, os.Stderr)
+	c := newConsole(os.Stdout, os.Stderr, term.IsTerminal)
 	ctx := cancelOnSignal(c)
 	root := newRootCommand(c)
 	parsed := false

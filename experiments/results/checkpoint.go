@@ -111,7 +111,7 @@ func (f *Folder) checkpointSteps() int64 {
 	if err != nil {
 		return 0
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it was only read
 	var header checkpointHeader
 	if binary.Read(file, binary.LittleEndian, &header) != nil || header.Identity != f.identity {
 		return 0

@@ -84,7 +84,7 @@ func (c *Checksum) verify(path string, prefix bool) error {
 	} else if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it was only read
 	limit := c.Size + 1
 	if prefix {
 		limit = c.Size
