@@ -5,34 +5,38 @@ import (
 	"math"
 )
 
-// maxDoubling is the most states whose transition matrix is worth squaring.
-const maxDoubling = 1024
+// A transition matrix is worth squaring up to a size, and beyond a time limit.
+const (
+	maxDoubling = 1024 // states
+	minDoubling = 1000 // steps
+)
 
 // doublingSteps returns how many single steps cost as much as double would for the given number.
-func (c *chain) doublingSteps(steps int) float64 {
-	n := float64(c.states())
-	if n > maxDoubling {
+func (w *walk) doublingSteps(steps int) float64 {
+	n := float64(w.high - w.low)
+	if n > maxDoubling || steps <= minDoubling {
 		return math.Inf(1)
 	}
-	return n * n * n * math.Log2(float64(steps)) / (2 * (n + float64(len(c.to))))
+	return n * n * n * math.Log2(float64(steps)) / (2 * (n + float64(w.first[w.high]-w.first[w.low])))
 }
 
-// double is follow for a long time limit on a small chain. It squares the matrix of 1, 2, 4, ... steps,
+// double finishes run for a long time limit on a small island. It squares the matrix of 1, 2, 4, ... steps,
 // and moves the mass by those that make up the limit.
-func (c *chain) double(ctx context.Context, mass []float64, steps int) (Episode, error) {
+func (w *walk) double(ctx context.Context, steps int, total *Episode) error {
 	// State n is the end. With it each row sums to 1, which is restored at each squaring:
 	// otherwise a rounding would be raised to the power of the limit.
-	n := c.states()
+	mass := w.mass[w.low:w.high]
+	n := len(mass)
 	width := n + 1
 	matrix, square := make([]float64, width*width), make([]float64, width*width)
 	from, doubled := make([]Episode, n), make([]Episode, n) // by state: what the matrix's steps add
-	for s := range int32(n) {
-		row := matrix[int(s)*width:][:width]
-		row[s], row[n] = c.stay[s], c.leave[s]*c.end[s]
-		for i, next := range c.from(s) {
-			row[next] = c.leave[s] * c.weights(s)[i]
+	for i := range n {
+		row, s := matrix[i*width:][:width], int32(w.low+i)
+		row[i], row[n] = w.stay[s], w.leave[s]*w.end[s]
+		for edge, next := range w.from(s) {
+			row[int(next)-w.low] = w.weights(s)[edge]
 		}
-		from[s] = Episode{c.reward[s], 1, c.goal[s]}
+		from[i] = Episode{w.reward[s], 1, w.goal[s]}
 	}
 	move := func(out, in []float64, sum *Episode) {
 		clear(out)
@@ -43,32 +47,31 @@ func (c *chain) double(ctx context.Context, mass []float64, steps int) (Episode,
 				sum.add(p, from[s])
 			}
 		}
-		total := 0.0
+		whole := 0.0
 		for _, p := range out {
-			total += p
+			whole += p
 		}
 		for s := range out {
-			out[s] /= total
+			out[s] /= whole
 		}
 	}
 	here, next := append(mass[:n:n], 1), make([]float64, width)
 	for _, p := range mass {
 		here[n] -= p
 	}
-	var total Episode
 	for ; steps > 0; steps /= 2 {
 		if steps%2 == 1 {
-			move(next, here, &total)
+			move(next, here, total)
 			here, next = next, here
 		}
 		for s := range n {
 			if err := ctx.Err(); err != nil {
-				return total, err
+				return err
 			}
 			doubled[s] = from[s]
 			move(square[s*width:][:width], matrix[s*width:][:width], &doubled[s])
 		}
 		matrix, square, from, doubled = square, matrix, doubled, from
 	}
-	return total, nil
+	return nil
 }

@@ -42,81 +42,122 @@ func (e *Evaluator) Episode(ctx context.Context, policy []float64, maxSteps int)
 	return episode, err
 }
 
-// follow stops early once the rest is known. A step never increases the 1-norm of a difference, so
-// a distribution that moved by δ in two steps moves by at most kδ in 2k more. Two, because grids alternate.
-func (e *Evaluator) follow(ctx context.Context, steps int) (Episode, error) {
-	n := e.MDP.States()
-	e.mass, e.next, e.earlier = sized(e.mass, n), sized(e.next, n), sized(e.earlier, n)
-	copy(e.mass, e.MDP.Start)
-	clear(e.next)
-	var total, last, beforeLast Episode
-	limit := steps
-	for low, high := 0, n; steps > 0 && low < high; {
-		var block Episode // summed apart, so that rounding does not build up over a long limit
-		taken := 0
-		for ; taken < min(checkEvery, steps) && low < high; taken++ {
-			if taken == checkEvery-2 {
-				copy(e.earlier, e.mass)
-			}
-			if err := ctx.Err(); err != nil {
-				return total, err
-			}
-			beforeLast = last
-			last, low, high = e.step(low, high)
-			block.add(1, last)
-		}
-		total.add(1, block)
-		steps -= taken
-		if taken < checkEvery {
-			break
-		}
-		moved := 0.0
-		for s, mass := range e.mass {
-			moved += math.Abs(mass - e.earlier[s])
-		}
-		if last.Length*float64(steps) <= settled {
-			break
-		}
-		if left := float64(steps); moved*left <= settled && moved*left*left <= settled*(total.Length+left*last.Length) {
-			total.add(float64(steps-steps/2), beforeLast)
-			total.add(float64(steps/2), last)
-			break
-		}
-		if cost := e.chain.doublingSteps(limit); float64(limit-steps) > cost/4 && float64(steps) > cost {
-			rest, err := e.chain.double(ctx, e.mass, steps)
-			total.add(1, rest)
-			return total, err
+// follow takes the chain one island at a time: a range of states that no edge enters or leaves,
+// such as one level of many. An island stays in the cache, and stops as soon as it is done.
+func (e *Evaluator) follow(ctx context.Context, steps int) (total Episode, err error) {
+	c, n := &e.chain, e.MDP.States()
+	w := &e.walk
+	w.mass, w.next, w.earlier, w.visits = sized(w.mass, n), sized(w.next, n), sized(w.earlier, n), sized(w.visits, n)
+	w.chain, w.reach, w.lowest = c, 0, sized(w.lowest, n+1)
+	w.lowest[n] = int32(n)
+	for s := int32(n) - 1; s >= 0; s-- {
+		w.lowest[s] = min(s, w.lowest[s+1])
+		for i, next := range c.from(s) {
+			c.weights(s)[i] *= c.leave[s]
+			w.lowest[s], w.reach = min(w.lowest[s], next), max(w.reach, int(next-s), int(s-next))
 		}
 	}
-	return total, nil
+	var low, highest int32
+	for s := int32(0); int(s) < n && err == nil; s++ {
+		for _, next := range c.from(s) {
+			highest = max(highest, next)
+		}
+		if highest <= s && w.lowest[s+1] > s {
+			w.low, w.high, low = int(low), int(s+1), s+1
+			err = w.run(ctx, e.MDP.Start, steps, &total)
+		}
+	}
+	return total, err
 }
 
-// step moves the mass, which lies in states [low, high), one step on. It returns what that step
-// adds to an episode, and the new range.
-func (e *Evaluator) step(low, high int) (added Episode, newLow, newHigh int) {
-	c, mass, next := &e.chain, e.mass, e.next
-	to, weight := c.to, c.weight[:len(c.to)]
-	lowest, highest := int32(len(mass)), int32(-1)
-	for s := low; s < high; s++ {
-		here := mass[s]
-		mass[s] = 0
+// walk moves a distribution over one island of a chain whose weights are plain probabilities.
+type walk struct {
+	*chain
+	low, high int     // the island
+	reach     int     // no edge spans more states than this
+	lowest    []int32 // by state: the lowest that it or a later one leads to
+
+	mass, next, earlier, visits []float64 // by state
+}
+
+// run adds the island's share of an episode to total, and stops early once the rest is known. A step
+// never increases the 1-norm of a difference, so a distribution that moved by δ in two steps moves
+// by at most kδ in 2k more. Two, because grids alternate.
+func (w *walk) run(ctx context.Context, start []float64, limit int, total *Episode) error {
+	copy(w.mass[w.low:w.high], start[w.low:])
+	clear(w.next[w.low:w.high])
+	clear(w.visits[w.low:w.high])
+	allowed, length := settled*w.worth(w.mass).Length, 0.0
+	low, high := w.trim(w.low, w.high)
+	for steps := limit; low < high; {
+		for taken := 0; taken < checkEvery && steps > 0 && low < high; taken, steps = taken+1, steps-1 {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if taken == checkEvery-2 {
+				copy(w.earlier[w.low:w.high], w.mass[w.low:])
+			}
+			w.step(low, high)
+			low, high = w.trim(max(low-w.reach, w.low), min(high+w.reach, w.high))
+		}
+		block := w.worth(w.visits) // summed apart, so that rounding does not build up over a long limit
+		clear(w.visits[w.low:w.high])
+		total.add(1, block)
+		length += block.Length
+		now, left, moved := w.worth(w.mass), float64(steps), 0.0
+		if now.Length*left <= allowed {
+			break
+		}
+		for s := w.low; s < w.high; s++ {
+			moved += math.Abs(w.mass[s] - w.earlier[s])
+		}
+		if moved*left <= allowed && moved*left*left <= settled*(length+left*now.Length) {
+			w.step(low, high)
+			total.add(float64(steps-steps/2), now)
+			total.add(float64(steps/2), w.worth(w.mass))
+			break
+		}
+		if cost := w.doublingSteps(limit); float64(limit-steps) > cost/4 && left > cost {
+			return w.double(ctx, steps, total)
+		}
+	}
+	return nil
+}
+
+// worth returns what one step from each state adds, weighted by mass.
+func (w *walk) worth(mass []float64) (sum Episode) {
+	for s := w.low; s < w.high; s++ {
+		sum.add(mass[s], Episode{w.reward[s], 1, w.goal[s]})
+	}
+	return sum
+}
+
+// trim narrows a range to the states that hold mass.
+func (w *walk) trim(low, high int) (int, int) {
+	for low < high && w.mass[low] == 0 {
+		low++
+	}
+	for low < high && w.mass[high-1] == 0 {
+		high--
+	}
+	return low, high
+}
+
+// step moves the mass, which lies in states [low, high), one step on.
+func (w *walk) step(low, high int) {
+	mass, next, to, weight := w.mass[low:high], w.next, w.to, w.weight[:len(w.to)]
+	visits, stay, staying := w.visits[low:][:len(mass)], w.stay[low:][:len(mass)], next[low:][:len(mass)]
+	first, last := w.first[low:][:len(mass)], w.first[low+1:][:len(mass)]
+	for i, here := range mass {
 		if here < negligible {
 			continue
 		}
-		added.Length += here
-		added.Return += here * c.reward[s]
-		added.Success += here * c.goal[s]
-		if stay := c.stay[s]; stay > 0 {
-			next[s] += here * stay
-			lowest, highest = min(lowest, int32(s)), max(highest, int32(s))
-		}
-		here *= c.leave[s]
-		for edge, last := c.first[s], c.first[s+1]; edge < last; edge++ {
-			target := to[edge]
-			next[target] += here * weight[edge]
-			lowest, highest = min(lowest, target), max(highest, target)
+		visits[i] += here
+		staying[i] += here * stay[i]
+		for edge, end := int(first[i]), int(last[i]); edge < end; edge++ {
+			next[to[edge]] += here * weight[edge]
 		}
 	}
-	e.mass, e.next = next, mass
-	return added, int(lowest), int(highest) + 1
+	clear(mass)
+	w.mass, w.next = w.next, w.mass
 }

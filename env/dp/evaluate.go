@@ -24,13 +24,12 @@ type Evaluator struct {
 	endless endless
 	factors factors
 	krylov  krylov
+	walk    walk
 	b       []float64
 
 	factored bool    // factors belong to chain
 	horizon  float64 // bounds the discounted length of an episode from any state; 0 if not yet known
 	residual float64 // the sup norm of the last values' Bellman residual; 0 after elimination
-
-	mass, next, earlier []float64 // for Episode
 }
 
 // NewEvaluator returns an evaluator with buffers of its own.

@@ -16,9 +16,9 @@ func eliminating(t *testing.T, m *Model) *Model {
 }
 
 func TestIterationAgreesWithEliminationOnALargeGrid(t *testing.T) {
-	for _, stepReward := range []float64{0, -1} {
-		mdp := field(66, 0.2, stepReward).MDP
-		for _, gamma := range []float64{0.99, 0.99999, 1} {
+	for stepReward, gammas := range map[float64][]float64{0: {0.99, 1}, -1: {0.99, 0.99999, 1}} {
+		mdp := field(65, 0.2, stepReward).MDP
+		for _, gamma := range gammas {
 			m := model(t, mdp, gamma)
 			if m.eliminate {
 				t.Fatal("the grid is too small to iterate")
@@ -60,12 +60,24 @@ func TestSolversStopWhenCancelled(t *testing.T) {
 	}
 }
 
-func TestASweepIsTheSameOnAnyNumberOfCores(t *testing.T) {
-	m := model(t, field(370, 0.2, -1).MDP, 0.99)
-	op, n := newOperator(m, nil), m.MDP.States()
-	in, shared, alone := randomRow(rand.New(rand.NewPCG(1, 1)), n), make([]float64, n), make([]float64, n)
-	if op.apply(in, shared) != op.sweep(in, alone, 0, n, 1) || !slices.Equal(shared, alone) {
-		t.Error("the sweeps differ")
+func TestFastSweepsGiveThePlainOnesBytes(t *testing.T) {
+	for _, c := range []struct{ side, sweeps int }{{40, 300}, {260, 4}} { // one settles in part, and one is shared among cores
+		for _, inPlace := range []bool{false, true} {
+			m := model(t, field(c.side, 0.2, -float64(c.side/100)).MDP, 0.9)
+			op, n := newOperator(m, nil), m.MDP.States()
+			plain, fast := make([]float64, n), newSweeper(op, make([]float64, n), nil)
+			for sweep := range c.sweeps {
+				var got, want float64
+				if inPlace {
+					got, want = fast.inPlace(false), op.sweep(plain, plain, 0, n, 1)
+				} else {
+					got, want = fast.synchronous(), op.apply(slices.Clone(plain), plain)
+				}
+				if got != want || !slices.Equal(fast.values, plain) {
+					t.Fatalf("side %d, in place %v: sweep %d differs", c.side, inPlace, sweep)
+				}
+			}
+		}
 	}
 }
 

@@ -3,13 +3,8 @@ package dp
 import (
 	"encoding/binary"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
 )
-
-// parallelStates is the share of a sweep that is worth a goroutine.
-const parallelStates = 1 << 16
 
 // term is three of an action's outcomes. Successors are offsets from the state, so all the
 // cells of a grid that have like surroundings share their terms, and a sweep stays in the cache.
@@ -129,26 +124,47 @@ func (op *operator) sweep(in, out []float64, from, to, step int) float64 {
 	return change
 }
 
-// inPlace is a Gauss–Seidel sweep: each backup sees those before it.
-func (op *operator) inPlace(values []float64, backwards bool) float64 {
-	if backwards {
-		return op.sweep(values, values, len(values)-1, -1, -1)
+// apply is one synchronous sweep.
+func (op *operator) apply(in, out []float64) float64 { return op.sweep(in, out, 0, len(in), 1) }
+
+// sweepApart is sweep for an out that is not in, and values that are all finite. It takes each run of
+// states that share their terms one term at a time, which gives the same bytes in tighter loops.
+func (op *operator) sweepApart(in, out []float64, from, to int) (change float64) {
+	const shortest = 8
+	for from < to {
+		span, end := op.spans[from], from+1
+		for end < to && op.spans[end] == span {
+			end++
+		}
+		terms := op.terms[span[0]:span[1]]
+		if end-from < shortest || slices.ContainsFunc(terms, func(t term) bool { return t.more }) {
+			change, from = max(change, op.sweep(in, out, from, end, 1)), end
+			continue
+		}
+		best := out[from:end]
+		for i := range terms {
+			terms[i].raise(best, in, from, i == 0)
+		}
+		for i, old := range in[from:][:len(best)] {
+			if math.Abs(best[i]) < tiny {
+				best[i] = 0
+			}
+			if moved := math.Abs(best[i] - old); moved > change {
+				change = moved
+			}
+		}
+		from = end
 	}
-	return op.sweep(values, values, 0, len(values), 1)
+	return change
 }
 
-// apply is a synchronous sweep. Its result does not depend on how many cores share it.
-func (op *operator) apply(in, out []float64) float64 {
-	n := len(in)
-	parts := min(runtime.GOMAXPROCS(0), n/parallelStates)
-	if parts < 2 {
-		return op.sweep(in, out, 0, n, 1)
+// raise lifts best, which starts at a state, to the term's values. The first term sets it.
+func (t *term) raise(best, in []float64, state int, first bool) {
+	a, b, c := in[state+int(t.offset[0]):][:len(best)], in[state+int(t.offset[1]):][:len(best)], in[state+int(t.offset[2]):][:len(best)]
+	reward, wa, wb, wc := t.reward, t.weight[0], t.weight[1], t.weight[2]
+	for i := range best {
+		if q := reward + wa*a[i] + (wb*b[i] + wc*c[i]); first || q > best[i] {
+			best[i] = q
+		}
 	}
-	changes := make([]float64, parts)
-	var group sync.WaitGroup
-	for part := range parts {
-		group.Go(func() { changes[part] = op.sweep(in, out, part*n/parts, (part+1)*n/parts, 1) })
-	}
-	group.Wait()
-	return slices.Max(changes)
 }

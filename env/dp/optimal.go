@@ -77,9 +77,9 @@ func (m *Model) climb(ctx context.Context) (values []float64, converged bool, er
 		floor = min(floor, best)
 	}
 	values = slices.Repeat([]float64{floor / (1 - m.Gamma)}, m.MDP.States())
-	backup := newOperator(m, nil)
-	for sweep := 0; sweep < 3000 && !converged && ctx.Err() == nil; sweep++ {
-		change := backup.inPlace(values, sweep%2 == 0)
+	sweeps := newSweeper(newOperator(m, nil), values, nil)
+	for sweeps.count < 3000 && !converged && ctx.Err() == nil {
+		change := max(sweeps.inPlace(true), sweeps.inPlace(false))
 		converged = change <= Tolerance/10*(1-m.Gamma)*Scale(values)
 	}
 	return values, converged, ctx.Err()

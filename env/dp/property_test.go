@@ -50,8 +50,8 @@ func TestBellmanOperatorsContract(t *testing.T) {
 			op, limit := newOperator(m, policy), m.Gamma*distance(u, v)+1e-13
 			op.apply(u, tu)
 			op.apply(v, tv)
-			op.inPlace(u, false)
-			op.inPlace(v, false)
+			op.sweep(u, u, 0, n, 1)
+			op.sweep(v, v, 0, n, 1)
 			if distance(tu, tv) > limit || distance(u, v) > limit {
 				t.Fatalf("distances %g and %g in place, over %g", distance(tu, tv), distance(u, v), limit)
 			}
@@ -116,7 +116,7 @@ func TestSpectralRadiusAgreesWithEigenvalues(t *testing.T) {
 func TestEpisodeAgreesWithBackwardInduction(t *testing.T) {
 	eachRandomModel(t, func(r *rand.Rand, m *Model) {
 		mdp := m.MDP
-		policy, steps := randomPolicy(r, mdp), []int{1, 7, 33, 64, 1001}[r.IntN(5)]
+		policy, steps := randomPolicy(r, mdp), []int{1, 7, 33, 64, 1501}[r.IntN(5)]
 		from := make([]Episode, mdp.States())
 		for range steps {
 			next := make([]Episode, len(from))
@@ -136,16 +136,17 @@ func TestEpisodeAgreesWithBackwardInduction(t *testing.T) {
 			}
 			from = next
 		}
-		want, e := from[0], m.NewEvaluator()
+		var want Episode
+		mdp.Start = randomRow(r, len(from))
+		for s, p := range mdp.Start {
+			want.add(p, from[s])
+		}
 		if !mdp.HasGoals {
 			want.Success = math.NaN()
 		}
-		got := must(e.Episode(t.Context(), policy, steps))
+		got := must(m.NewEvaluator().Episode(t.Context(), policy, steps))
 		allNear(t, "an episode", []float64{got.Return, got.Length}, []float64{want.Return, want.Length}, Tolerance*want.Length)
 		near(t, "success", got.Success, want.Success, Tolerance)
-		e.chain.build(mdp, 1, policy, false)
-		got = must(e.chain.double(t.Context(), mdp.Start, steps))
-		allNear(t, "by squaring", []float64{got.Return, got.Length}, []float64{want.Return, want.Length}, Tolerance*want.Length)
 	})
 }
 

@@ -37,21 +37,19 @@ func (m *Model) Trace(ctx context.Context, method Method, answer *Solution, limi
 	}
 	backup, scratch, scale := newOperator(m, policy), make([]float64, len(answer.Values)), Scale(answer.Values)
 	// Large values are taken to nine decimals too, as far as float64 goes.
-	wanted, peak := max(Tolerance*min(scale, 1), Tolerance/1000*scale), 0.0
-	record := func(values []float64, residual float64) {
-		off := distance(values, answer.Values)
+	wanted, peak, done := max(Tolerance*min(scale, 1), Tolerance/1000*scale), 0.0, 0.0
+	record := func(off, residual float64) {
 		t.Errors, t.Residuals, peak = append(t.Errors, off), append(t.Residuals, residual), max(peak, off)
 		share := float64(len(t.Errors)) / float64(limit)
 		if off > wanted {
 			share = max(share, math.Log(peak/off)/math.Log(peak/wanted))
 		}
-		if off > wanted || len(t.Errors) == 1 {
-			progress(share)
-		}
+		done = max(done, share)
+		progress(done)
 	}
 	switch method {
 	case Linear:
-		record(answer.Values, backup.apply(answer.Values, scratch))
+		record(0, backup.apply(answer.Values, scratch))
 		t.Converged = true
 		return t, nil
 	case PolicyIteration:
@@ -60,7 +58,7 @@ func (m *Model) Trace(ctx context.Context, method Method, answer *Solution, limi
 			return nil, err
 		}
 		t.Solution, err = p.optimize(ctx, 0, func(values []float64) bool {
-			record(values, backup.apply(values, scratch))
+			record(distance(values, answer.Values), backup.apply(values, scratch))
 			return len(t.Errors) < limit
 		})
 		if err != nil {
@@ -79,20 +77,19 @@ func (m *Model) Trace(ctx context.Context, method Method, answer *Solution, limi
 		return nil, err
 	}
 	t.InitialError = distance(values, answer.Values)
-	bound := t.InitialError + answer.Bound
+	sweeps, bound := newSweeper(backup, values, answer.Values), 0.0
 	for stuck := false; !t.Converged && !stuck && len(t.Errors) < limit; {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		var residual float64
 		if method == AsyncValueIteration {
-			residual = backup.inPlace(values, false)
+			residual = sweeps.inPlace(false)
 		} else {
-			residual = backup.apply(values, scratch)
-			values, scratch = scratch, values
+			residual = sweeps.synchronous()
 		}
-		record(values, residual)
-		off := t.Errors[len(t.Errors)-1]
+		off := slices.Max(sweeps.errors)
+		record(off, residual)
 		bound, stuck = off+answer.Bound, residual == 0
 		ahead := residual // how far the values may yet move
 		if m.Gamma < 1 {
@@ -101,7 +98,7 @@ func (m *Model) Trace(ctx context.Context, method Method, answer *Solution, limi
 		}
 		t.Converged = off <= Tolerance*scale && (max(ahead, min(off, bound)) <= wanted || residual <= noise*scale)
 	}
-	if policy == nil {
+	if values = sweeps.values; policy == nil {
 		policy = answer.Policy // greedy to within the bound, and with ties broken so that it ends
 		if !t.Converged {
 			policy = m.deterministic(m.greedy(values), make([]float64, len(policy)))

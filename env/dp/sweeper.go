@@ -1,0 +1,115 @@
+package dp
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+)
+
+const (
+	blockStates    = 128
+	parallelBlocks = 256 // the share of a sweep that is worth a goroutine
+)
+
+// sweeper applies an operator over and over. It passes by a block of states whose inputs have not
+// changed, since the backups would give the same bytes: on a large map only a band is moving.
+type sweeper struct {
+	op            *operator
+	values, spare []float64
+	answer        []float64 // what errors are measured against; may be nil
+	finite        bool      // all values are
+
+	count           int32     // sweeps so far
+	inputs          graph     // by block: the other blocks that it reads
+	changedAt       []int32   // by block: the last sweep that changed it
+	changes, errors []float64 // by block, as of the last sweep
+	due             []int32
+}
+
+func newSweeper(op *operator, values, answer []float64) *sweeper {
+	blocks := (len(values) + blockStates - 1) / blockStates
+	w := &sweeper{
+		op: op, values: values, answer: answer, finite: !slices.ContainsFunc(values, func(v float64) bool { return !Finite(v) }),
+		inputs: graph{first: make([]int32, blocks+1)}, changedAt: make([]int32, blocks), changes: make([]float64, blocks), errors: make([]float64, blocks),
+	}
+	linked := make([]int32, blocks) // the last block that read it, plus 1
+	for s, span := range op.spans {
+		block := int32(s / blockStates)
+		linked[block] = block + 1
+		for _, t := range op.terms[span[0]:span[1]] {
+			for _, offset := range t.offset {
+				if input := (int32(s) + offset) / blockStates; linked[input] != block+1 {
+					linked[input], w.inputs.to = block+1, append(w.inputs.to, input)
+				}
+			}
+		}
+		w.inputs.first[block+1] = int32(len(w.inputs.to))
+	}
+	return w
+}
+
+// isDue reports whether a block or one of its inputs changed in this sweep or the last.
+func (w *sweeper) isDue(block int32) bool {
+	changed := func(b int32) bool { return w.changedAt[b] >= w.count-1 }
+	return changed(block) || slices.ContainsFunc(w.inputs.from(block), changed)
+}
+
+// backUp sweeps one block into out.
+func (w *sweeper) backUp(block int32, out []float64, backwards bool) {
+	from := int(block) * blockStates
+	to := min(from+blockStates, len(out))
+	switch {
+	case backwards:
+		w.changes[block] = w.op.sweep(w.values, out, to-1, from-1, -1)
+	case w.finite && &out[0] != &w.values[0]:
+		w.changes[block] = w.op.sweepApart(w.values, out, from, to)
+	default:
+		w.changes[block] = w.op.sweep(w.values, out, from, to, 1)
+	}
+	if w.changes[block] > 0 {
+		w.changedAt[block] = w.count
+	}
+	if w.answer != nil {
+		w.errors[block] = distance(out[from:to], w.answer[from:to])
+	}
+}
+
+// inPlace is a Gauss–Seidel sweep: each backup sees those before it. It returns the largest change.
+func (w *sweeper) inPlace(backwards bool) float64 {
+	w.count++
+	for i := range int32(len(w.changes)) {
+		block := i
+		if backwards {
+			block = int32(len(w.changes)) - 1 - i
+		}
+		if w.isDue(block) {
+			w.backUp(block, w.values, backwards)
+		}
+	}
+	return slices.Max(w.changes)
+}
+
+// synchronous is a sweep from the old values alone. Its result does not depend on how many cores share it.
+func (w *sweeper) synchronous() float64 {
+	w.count++
+	w.spare, w.due = sized(w.spare, len(w.values)), w.due[:0]
+	for block := range int32(len(w.changes)) {
+		if w.isDue(block) {
+			w.due = append(w.due, block)
+		}
+	}
+	parts := max(min(runtime.GOMAXPROCS(0), len(w.due)/parallelBlocks), 1)
+	share := func(part int) {
+		for _, block := range w.due[part*len(w.due)/parts : (part+1)*len(w.due)/parts] {
+			w.backUp(block, w.spare, false)
+		}
+	}
+	var group sync.WaitGroup
+	for part := 1; part < parts; part++ {
+		group.Go(func() { share(part) })
+	}
+	share(0)
+	group.Wait()
+	w.values, w.spare = w.spare, w.values
+	return slices.Max(w.changes)
+}
