@@ -42,9 +42,10 @@ func drawMaze(size int, density float64, stream *env.Stream) (Map, bool) {
 	m := filled(size, '#')
 	start, side := size+1, size/2 // junctions lie at odd rows and columns, side × side of them
 	cellOf := func(junction int) int { return start + 2*(junction/side*size+junction%side) }
-	m.Tiles[start] = 'S'
+	root := stream.IntN(side * side)
+	m.Tiles[cellOf(root)] = '.'
 	var fresh []int
-	for trail := []int{0}; len(trail) > 0; {
+	for trail := []int{root}; len(trail) > 0; {
 		here := trail[len(trail)-1]
 		fresh = fresh[:0]
 		for _, next := range neighbours(here, side, side) {
@@ -60,7 +61,7 @@ func drawMaze(size int, density float64, stream *env.Stream) (Map, bool) {
 		m.Tiles[cellOf(next)], m.Tiles[(cellOf(here)+cellOf(next))/2] = '.', '.'
 		trail = append(trail, next)
 	}
-	m.Tiles[cellOf(side*side-1)] = 'G'
+	m.Tiles[start], m.Tiles[cellOf(side*side-1)] = 'S', 'G'
 	walls := slices.DeleteFunc(m.cells('#', 1, size-1), func(cell int) bool {
 		return cell < size || cell >= size*(size-1) || cell%2 == 0 // the border, and the posts where walls meet
 	})
@@ -76,7 +77,7 @@ func drawRooms(size int, density float64, stream *env.Stream) (Map, bool) {
 	for i := range size {
 		m.Tiles[row*size+i] = '#'
 	}
-	start, goal := m.pick('.', 1, column, stream), m.pick('.', column+1, size-1, stream)
+	start, goal := m.pickFloor(1, column, stream), m.pickFloor(column+1, size-1, stream)
 	if stream.IntN(2) == 0 {
 		start, goal = goal, start
 	}
@@ -92,9 +93,9 @@ func drawRooms(size int, density float64, stream *env.Stream) (Map, bool) {
 func drawDoorKey(size int, density float64, stream *env.Stream) (Map, bool) {
 	m, column := divided(size, stream)
 	door, goal := between(1, size-1, stream)*size+column, size*(size-1)-2
-	start := m.pick('.', 1, column, stream)
+	start := m.pickFloor(1, column, stream)
 	m.Tiles[door], m.Tiles[goal], m.Tiles[start] = 'D', 'G', 'S'
-	key := m.pick('.', 1, column, stream)
+	key := m.pickFloor(1, column, stream)
 	m.Tiles[key] = 'K'
 	// The door is the only way from one room to the other, so a path to the key never needs it.
 	return m, m.scatter('.', '#', pillars(size, density), stream, start, key, goal)
@@ -191,8 +192,8 @@ func (m Map) cells(tile rune, low, high int) (cells []int) {
 	return cells
 }
 
-func (m Map) pick(tile rune, low, high int, stream *env.Stream) int {
-	return sample(m.cells(tile, low, high), 1, stream)[0]
+func (m Map) pickFloor(low, high int, stream *env.Stream) int {
+	return sample(m.cells('.', low, high), 1, stream)[0]
 }
 
 // sample moves count random entries to the front of cells, and returns them.

@@ -135,7 +135,7 @@ func TestASeedKeepsItsLevels(t *testing.T) {
 		train, test := generate(t, Generator{Family: name, Density: new(0.5), Levels: new(20), TestLevels: new(5)})
 		fmt.Fprint(hash, train, test)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "e56a9c5438878d18" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "88bb4dba9c69b636" {
 		t.Errorf("the levels hash to %s", got)
 	}
 }
@@ -146,7 +146,7 @@ func TestImpossibleParametersAreRefused(t *testing.T) {
 		"size":        {{Family: "maze", Size: new(8)}, {Family: "rooms", Size: new(4)}, {Family: "lake", Size: new(2049)}, {Family: "lake", Size: new(math.MaxInt)}},
 		"density":     {{Family: "lake", Density: new(0.8)}, {Family: "lake", Density: new(20.0)}, {Family: "rooms", Density: new(0.9)}, {Family: "maze", Density: new(math.NaN())}},
 		"levels":      {{Family: "lake", Levels: new(0)}, {Family: "lake", Levels: new(math.MaxInt), TestLevels: new(math.MaxInt)}, {Family: "lake", Density: new(0.0), Levels: new(2)}},
-		"test_levels": {{Family: "lake", TestLevels: new(-1)}, {Family: "maze", Size: new(5), TestLevels: new(3)}},
+		"test_levels": {{Family: "lake", TestLevels: new(-1)}, {Family: "maze", Size: new(5), TestLevels: new(5)}},
 		"seed":        {{Family: "lake", Seed: new(-1)}},
 	} {
 		for _, g := range generators {

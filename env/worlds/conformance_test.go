@@ -136,7 +136,8 @@ func checkSteps(t *testing.T, world *env.World) {
 		}
 		freedom--
 		for e, prob := range effectsOf(m.Row(pair[0], pair[1])) {
-			chiSquare += math.Pow(counts[pair][e]-total*prob, 2) / (total * prob)
+			excess := counts[pair][e] - total*prob
+			chiSquare += excess * excess / (total * prob)
 			freedom++
 		}
 	}

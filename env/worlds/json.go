@@ -30,7 +30,7 @@ func parseDocument(file, text string) (*document, value, error) {
 		syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(raw, new(struct{}))) // it checks the syntax first
 		return nil, value{}, d.fault(value{begin: int32(max(syntax.Offset-1, 0))}, "not valid JSON: %v", syntax)
 	}
-	return d, d.valueAt(0), nil
+	return d, value{d.skipGaps(0), int32(len(strings.TrimRight(text, " \t\r\n")))}, nil
 }
 
 // fault returns an error at a value's line.
@@ -38,30 +38,39 @@ func (d *document) fault(at value, format string, arguments ...any) error {
 	return &env.InputError{File: d.file, Line: 1 + strings.Count(d.text[:at.begin], "\n"), Cause: fmt.Sprintf(format, arguments...)}
 }
 
+// skipGaps returns the offset of the next value or closing bracket.
+func (d *document) skipGaps(offset int32) int32 {
+	for isGap(d.text[offset]) {
+		offset++
+	}
+	return offset
+}
+
+// nesting is how a byte outside a string changes the depth.
+var nesting = [256]int8{'[': 1, '{': 1, ']': -1, '}': -1}
+
 // valueAt returns the first value at or after an offset. At the end of a list or object it is empty.
 func (d *document) valueAt(offset int32) value {
-	begin := int(offset)
-	for isGap(d.text[begin]) {
-		begin++
+	begin := d.skipGaps(offset)
+	text, end := d.text, int(begin)
+	if text[end] != '"' && nesting[text[end]] <= 0 {
+		for end < len(text) && nesting[text[end]] == 0 && !isGap(text[end]) {
+			end++
+		}
+		return value{begin, int32(end)}
 	}
-	depth := 0
-	for i := begin; i < len(d.text); i++ {
-		switch c := d.text[i]; {
-		case c == '"':
-			for i++; d.text[i] != '"'; i++ {
-				if d.text[i] == '\\' {
-					i++
+	for depth := 0; ; end++ {
+		if text[end] == '"' {
+			for end++; text[end] != '"'; end++ {
+				if text[end] == '\\' {
+					end++
 				}
 			}
-		case c == '[' || c == '{':
-			depth++
-		case depth == 0 && (c == ']' || c == '}' || isGap(c)):
-			return value{int32(begin), int32(i)}
-		case c == ']' || c == '}':
-			depth--
+		}
+		if depth += int(nesting[text[end]]); depth == 0 {
+			return value{begin, int32(end + 1)}
 		}
 	}
-	return value{int32(begin), int32(len(d.text))}
 }
 
 func isGap(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
@@ -82,13 +91,6 @@ func (d *document) members(container value) iter.Seq2[value, value] {
 			}
 		}
 	}
-}
-
-func (d *document) count(container value) (count int) {
-	for range d.members(container) {
-		count++
-	}
-	return count
 }
 
 func (d *document) raw(v value) string { return d.text[v.begin:v.end] }
@@ -151,24 +153,27 @@ func (d *document) numbered(container value, noun string, limit int) ([]value, e
 	if !d.isList(container) && !d.isObject(container) {
 		return nil, d.fault(container, "expected a list or an object of %ss, not %s", noun, d.excerpt(container))
 	}
-	count := d.count(container)
-	if count > limit {
-		return nil, d.fault(container, "%d %ss are past the limit of %d", count, noun, limit)
-	}
-	members := make([]value, count)
-	index := -1
+	type entry struct{ key, member value }
+	entries := make([]entry, 0, 8)
 	for key, member := range d.members(container) {
-		index++
-		if key.present() {
+		if len(entries) == limit {
+			return nil, d.fault(member, "there are more %ss than the limit of %d", noun, limit)
+		}
+		entries = append(entries, entry{key, member})
+	}
+	count := len(entries)
+	members := make([]value, count)
+	for index, e := range entries {
+		if e.key.present() {
 			var err error
-			if index, err = strconv.Atoi(d.name(key)); err != nil || index < 0 || index >= count {
-				return nil, d.fault(key, "the %s %s is out of range: %d %ss must be numbered 0 to %d", noun, d.excerpt(key), count, noun, count-1)
+			if index, err = strconv.Atoi(d.name(e.key)); err != nil || index < 0 || index >= count {
+				return nil, d.fault(e.key, "the %s %s is out of range: %d %ss must be numbered 0 to %d", noun, d.excerpt(e.key), count, noun, count-1)
 			}
 			if members[index].present() {
-				return nil, d.fault(key, "duplicate key: the %s %d is given twice", noun, index)
+				return nil, d.fault(e.key, "duplicate key: the %s %d is given twice", noun, index)
 			}
 		}
-		members[index] = member
+		members[index] = e.member
 	}
 	return members, nil
 }

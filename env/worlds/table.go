@@ -153,7 +153,7 @@ func (f *tableFile) build(start []float64) (*env.MDP, error) {
 		}
 		for action, row := range actions {
 			builder.AddAction()
-			if !f.isList(row) || f.valueAt(row.begin+1).begin == row.end-1 {
+			if !f.isList(row) || f.skipGaps(row.begin+1) == row.end-1 {
 				return nil, f.fault(row, "state %d, action %d: expected a list of outcomes, not %s", state, action, f.excerpt(row))
 			}
 			for _, entry := range f.members(row) {
@@ -180,12 +180,15 @@ func (f *tableFile) build(start []float64) (*env.MDP, error) {
 
 func (f *tableFile) readOutcome(entry value) (outcome env.Outcome, err error) {
 	var fields [4]value
-	if !f.isList(entry) || f.count(entry) != len(fields) {
-		return outcome, f.fault(entry, "an outcome is [probability, next, reward, terminated], not %s", f.excerpt(entry))
+	count := 0
+	if f.isList(entry) {
+		for _, field := range f.members(entry) {
+			fields[count%len(fields)] = field
+			count++
+		}
 	}
-	for i, offset := 0, entry.begin+1; i < len(fields); i++ {
-		fields[i] = f.valueAt(offset)
-		offset = fields[i].end
+	if count != len(fields) {
+		return outcome, f.fault(entry, "an outcome is [probability, next, reward, terminated], not %s", f.excerpt(entry))
 	}
 	if outcome.Prob, err = f.number(fields[0], "the probability"); err != nil {
 		return outcome, err

@@ -102,7 +102,7 @@ var tableFaults = [][3]string{
 
 func TestTableFaultsGiveTheirLine(t *testing.T) {
 	for _, fault := range append(tableFaults,
-		[3]string{linedTable, "[" + strings.Repeat("0,", env.MaxStates) + "0]", "t.json:1: 4194305 states are past the limit"},
+		[3]string{linedTable, "[" + strings.Repeat("0,", env.MaxStates) + "0]", "t.json:1: there are more states than the limit of 4194304"},
 	) {
 		_, err := parseTable("t.json", strings.Replace(linedTable, fault[0], fault[1], 1), nil)
 		if _, isInput := errors.AsType[*env.InputError](err); !isInput || !strings.HasPrefix(err.Error(), fault[2]) {
