@@ -16,9 +16,8 @@ import (
 
 // Limits on an agent's networks.
 const (
-	MaxParameters   = 50_000_000
-	maxHiddenLayers = 64
-	maxActivations  = 1 << 30 // float32s that one batch keeps for the backward pass
+	MaxParameters  = 50_000_000
+	maxActivations = 1 << 30 // float32s that one batch keeps for the backward pass
 )
 
 // Exporter is an agent that saves more than the table of its Estimates.
@@ -53,8 +52,8 @@ func (s NetworkSettings) validate(task Task, batch int, outputs ...int) (bytes i
 	); err != nil {
 		return 0, err
 	}
-	if len(s.Hidden) > maxHiddenLayers {
-		return 0, env.Invalid("hidden", fmt.Sprintf("has %d layers, and the limit is %d", len(s.Hidden), maxHiddenLayers))
+	if len(s.Hidden) > policy.MaxHiddenLayers {
+		return 0, env.Invalid("hidden", fmt.Sprintf("has %d layers, and the limit is %d", len(s.Hidden), policy.MaxHiddenLayers))
 	}
 	var parameters, activations int64
 	rows := int64(batchRows(task.Observations, batch))

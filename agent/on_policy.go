@@ -3,9 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/gridtruth/gridtruth/agent/policy"
 	"github.com/gridtruth/gridtruth/env"
@@ -155,19 +153,15 @@ func (a *onPolicy) train() {
 	a.updates++
 }
 
-// minibatches shuffles the rollout's samples and yields them in batches. The last may be short.
-func (a *onPolicy) minibatches(size int) iter.Seq[[]int32] {
-	a.shuffleOrder()
-	return slices.Chunk(a.order, size)
-}
-
-func (a *onPolicy) shuffleOrder() {
+// shuffled puts the rollout's samples in a new random order.
+func (a *onPolicy) shuffled() []int32 {
 	order, stream := a.order, a.shuffle
 	for i := len(order) - 1; i > 0; i-- {
 		j := stream.IntN(i + 1)
 		order[i], order[j] = order[j], order[i]
 	}
 	a.shuffle = stream
+	return order
 }
 
 // forward evaluates a loss on the chosen samples, and fills its advantage column first.

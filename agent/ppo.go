@@ -2,6 +2,7 @@ package agent
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridtruth/gridtruth/nets"
 	"github.com/gridtruth/gridtruth/optim"
@@ -88,7 +89,7 @@ func (a *ppo) update() {
 	var surrogate, entropy, valueLoss, clipFraction, approxKL mean
 	for epoch, stopped := 0, false; epoch < a.NEpochs && !stopped; epoch++ {
 		approxKL = mean{} // SB3 logs the last epoch's
-		for samples := range a.minibatches(a.BatchSize) {
+		for samples := range slices.Chunk(a.shuffled(), a.BatchSize) {
 			take(a.oldLogProb.Data, a.rollout.logProbs, samples)
 			take(a.oldValue.Data, a.rollout.values, samples)
 			take(a.target.Data, a.rollout.returns, samples)

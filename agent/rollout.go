@@ -90,6 +90,7 @@ func take[T int32 | float32](dst, column []T, chosen []int32) []T {
 type collector struct {
 	envs          []*env.Env
 	actor, critic *nets.MLP
+	actions       []int32 // by observation
 	stream        env.Stream
 
 	distinct *nets.Distinct
@@ -103,7 +104,8 @@ type collector struct {
 func newCollector(setup Setup, envs, size int, actor, critic *nets.MLP) *collector {
 	count, actions := setup.Observations.Count(), actor.Outputs
 	return &collector{
-		envs: setup.Simulator.Open(envs), actor: actor, critic: critic, stream: env.NewStream(setup.Seed, "policy"),
+		envs: setup.Simulator.Open(envs), actor: actor, critic: critic,
+		actions: setup.Observations.Actions, stream: env.NewStream(setup.Seed, "policy"),
 		distinct: nets.NewDistinct(count, 2*size), rows: make([]int32, envs),
 		logProbs: make([]float32, min(count, size)*actions), bounds: make([]float64, min(count, size)*actions),
 		values: make([]float32, min(count, 2*size)), scratch: make([]float32, actor.Capacity()*actions),
@@ -156,6 +158,10 @@ func (c *collector) evaluateActor(row int) {
 			}
 			for action := range bounds {
 				bounds[action] /= sum // exactly 1 from the last possible action on
+			}
+			// Diverging logits can fall below nets.Masked, and must still pick an action that exists.
+			for action := int(c.actions[seen[row+at/actions]]) - 1; action < actions; action++ {
+				bounds[action] = 1
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridtruth/gridtruth/internal/simd"
 	"github.com/gridtruth/gridtruth/nets"
@@ -144,7 +145,7 @@ func (a *trpo) fitCritic() {
 	rate, maxNorm := a.at(&a.LearningRate), a.at(a.MaxGradNorm)
 	var valueLoss mean
 	for range a.NCriticUpdates {
-		for samples := range a.minibatches(a.BatchSize) {
+		for samples := range slices.Chunk(a.shuffled(), a.BatchSize) {
 			take(a.target.Data, a.rollout.returns, samples)
 			a.criticLoss.Forward(take(a.observations, a.rollout.observations, samples), nil)
 			a.criticLoss.Backward()
