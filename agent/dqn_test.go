@@ -108,7 +108,7 @@ func TestDQNsCachesChangeNothing(t *testing.T) {
 	s.Hidden, s.Double, s.TargetUpdateInterval, s.BufferSize = []int{16}, true, 50, 300
 	s.LearningRate = optim.Constant(0.01)
 	world := builtIn(t, "gridworld-5x5")
-	cached, plain := newTestDQN(t, s, setupOn(world, 0, 1000)), newTestDQN(t, s, setupOn(world, 0, 1000))
+	cached, plain := newTestDQN(t, s, setupOn(world, 7, 1000)), newTestDQN(t, s, setupOn(world, 7, 1000))
 	cached.Advance(1000)
 	for range 1000 {
 		plain.Advance(1)

@@ -172,7 +172,6 @@ func (f File) networkProbabilities(observations *env.Observations, activation st
 
 // compile returns the network as training runs it, so that both give the same outputs to the bit.
 func compile(layers []Layer, activation nets.Activation, observations *env.Observations) *nets.MLP {
-	const batch = 32 // small, since a file's layers may be very wide
 	shape := nets.Shape{Inputs: observations.Width, Outputs: observations.MaxActions, Activation: activation}
 	for _, layer := range layers[:len(layers)-1] {
 		shape.Hidden = append(shape.Hidden, len(layer.Bias))
@@ -182,5 +181,6 @@ func compile(layers []Layer, activation nets.Activation, observations *env.Obser
 		simd.Transpose(layer.Weight, layers[i].Weight, layer.Out, layer.In)
 		copy(layer.Bias, layers[i].Bias)
 	}
+	batch := min(max(1<<26/shape.Size(), 1), 96) // a file's layers may be very wide
 	return nets.NewMLP(shape, nets.Inputs{Features: observations.Features}, params, nil, batch)
 }
