@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -94,17 +95,23 @@ func (o *origin) syntaxError(err error, path []string) error {
 		number, _ := strconv.Atoi(match[1]) // the library leaves out line 1
 		line, cause = max(number, 1), match[2]
 	}
-	// The library may name the line before the one at fault.
-	near := strings.Join(o.lines[min(line-1, len(o.lines)):min(line+1, len(o.lines))], "\n")
+	// The library may name a line beside the one at fault.
+	near := "\n" + o.line(line-1) + "\n" + o.line(line) + "\n" + o.line(line+1)
 	switch {
 	case strings.Contains(cause, "max depth"):
 		cause = fmt.Sprintf("it is nested deeper than the limit of %d", MaxDepth)
-	case strings.Contains("\n"+near, "\n\t") && !strings.Contains(cause, "expected ','"):
+	case strings.Contains(near, "\u00a0"):
+		cause += "; there is a no-break space here, which looks like a plain one"
+	case strings.Contains(near, "```"):
+		cause += "; remove the lines of ```"
+	case strings.Contains(near, " //") || strings.Contains(near, "\t//") || strings.Contains(near, "\n//"):
+		cause += "; a comment starts with #, not //"
+	case strings.Contains(near, "\n\t") && !strings.Contains(cause, "expected ','"):
 		cause += "; YAML is indented with spaces, not tabs"
 	case strings.Contains(near, "#") && strings.Contains(near, "map"):
 		cause += "; YAML takes # for a comment, so quote a map's rows or write them evenly indented below `map: |`"
 	}
-	return o.errorf(&yaml.Node{Line: line}, path, "not valid YAML or JSON: %s", brief(cause))
+	return o.errorf(&yaml.Node{Line: line}, path, "not valid YAML or JSON: %.250s", cause)
 }
 
 // expander copies a document with its aliases expanded, within the limits.
@@ -195,4 +202,21 @@ func (x *expander) expandMapping(node *yaml.Node, path []string, depth int) (*ya
 var (
 	leadingTabs = regexp.MustCompile(`(?m)^\t+`)
 	blankLine   = regexp.MustCompile(`(?m)^[ \t]+$`)
+	// An escaped backslash is matched too, so that its second half starts nothing.
+	surrogatePair = regexp.MustCompile(`\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w`)
 )
+
+// forYAML rewrites, line for line, what is ordinary in a file but that the YAML library refuses:
+// a tab alone on a line and, in JSON, tabs around the document and emoji escaped in two halves.
+func forYAML(text string) string {
+	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+		text = surrogatePair.ReplaceAllStringFunc(leadingTabs.ReplaceAllString(text, " "), func(escape string) string {
+			var character string
+			if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &character) != nil {
+				return escape
+			}
+			return character
+		})
+	}
+	return blankLine.ReplaceAllString(text, "")
+}

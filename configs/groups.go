@@ -27,8 +27,33 @@ type assignment struct {
 	value *yaml.Node
 }
 
+// tryAxes tries each swept value once, with the other axes at their first. In a large sweep
+// that finds a bad value long before its turn comes.
+func (l *loader) tryAxes(v *variant) error {
+	trial := *v
+	trial.swept, trial.noted = map[*entry][]leaf{}, map[string]bool{}
+	for _, axis := range v.axes {
+		for i := range axis.values {
+			d, err := l.draft(&trial, choice{axis: i})
+			if err == nil {
+				err = l.finish(d)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // expand makes a draft for each distinct combination of a variant's axes.
 func (l *loader) expand(v *variant) ([]*draft, error) {
+	const large = 1000
+	if len(v.axes) > 1 && v.size() > large {
+		if err := l.tryAxes(v); err != nil {
+			return nil, err
+		}
+	}
 	var drafts []*draft
 	seen := map[string]bool{}
 	chosen := choice{}

@@ -125,11 +125,7 @@ func (o *outline) readAll(name, text string, overrides []string) error {
 	o.study = studyKeys{Seeds: seeds{count: 1}, Report: DefaultReport()}
 	o.seen, o.studyAt = map[place]*entry{}, map[string]*entry{}
 
-	// Between tokens YAML allows a tab, but not alone on a line or at the start of the document.
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		text = leadingTabs.ReplaceAllString(text, " ")
-	}
-	root, err := o.file.parse(blankLine.ReplaceAllString(text, ""), nil)
+	root, err := o.file.parse(forYAML(text), nil)
 	if err != nil {
 		return err
 	}

@@ -158,6 +158,14 @@ func TestSettingsAsJSON(t *testing.T) {
 	}
 }
 
+// Python's json.dump writes a character beyond the first 65,536 as two escapes.
+func TestEscapesInJSON(t *testing.T) {
+	study := mustParse(t, `{"name": "\ud83e\uddca\/\u00e9 \\ud83e", "env": "windy", "agent": "sarsa"}`)
+	if study.Name != `🧊/é \ud83e` {
+		t.Errorf("the name is %q", study.Name)
+	}
+}
+
 func TestSeeds(t *testing.T) {
 	study := mustParse(t, ppo+"seeds: 3\nconfirm: 2")
 	if !slices.Equal(study.Seeds, []uint64{0, 1, 2}) || !slices.Equal(study.Confirm, []uint64{1e9, 1e9 + 1}) {
@@ -262,7 +270,8 @@ func TestLimits(t *testing.T) {
 	}
 	for config, want := range map[string]string{
 		bomb.String(): "with its aliases expanded",
-		"a: &a [*a]":  "deeper than the limit",
+		ppo + fmt.Sprintf("sweep: {agent.n_epochs: [1, 2, 0], steps: [%s]}", &wide): "agent.n_epochs: must be between",
+		"a: &a [*a]": "deeper than the limit",
 		"a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100):                                      "deeper than the limit",
 		"a: " + strings.Repeat("[", 20_000):                                                              "deeper than the limit",
 		"a: [" + strings.Repeat("1,", MaxValues) + "]":                                                   "lines and values",

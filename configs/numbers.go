@@ -23,13 +23,17 @@ var (
 // digits returns a number's text without underscores.
 func digits(text string) (string, error) {
 	text = strings.TrimSpace(text)
-	switch {
-	case len(text) < 400 && numberForm.MatchString(text):
-		return strings.ReplaceAll(text, "_", ""), nil
-	case decimalComma.MatchString(text):
-		return "", fmt.Errorf("%s has a comma; %s", brief(text), commaAdvice)
+	if len(text) > 400 || !numberForm.MatchString(text) {
+		return "", notNumber(text)
 	}
-	return "", fmt.Errorf("%q is not a finite number", brief(text))
+	return strings.ReplaceAll(text, "_", ""), nil
+}
+
+func notNumber(text string) error {
+	if decimalComma.MatchString(text) {
+		return fmt.Errorf("%s has a comma; %s", brief(text), commaAdvice)
+	}
+	return fmt.Errorf("%q is not a finite number", brief(text))
 }
 
 // parseReal reads a number or a fraction such as 2/3.
@@ -38,7 +42,7 @@ func parseReal(text string) (float64, error) {
 	for i, part := range strings.SplitN(text, "/", 2) {
 		part, err := digits(part)
 		if err != nil {
-			return 0, err
+			return 0, notNumber(text)
 		}
 		term, _ := strconv.ParseFloat(part, 64) // out of range, it is infinite
 		if i == 0 {
@@ -49,7 +53,7 @@ func parseReal(text string) (float64, error) {
 	}
 	switch {
 	case math.IsInf(value, 0) || math.IsNaN(value):
-		return 0, fmt.Errorf("%q is not a finite number", brief(text))
+		return 0, notNumber(text)
 	case value == 0:
 		return 0, nil // not −0
 	}
