@@ -64,7 +64,7 @@ func analyse(ctx context.Context, studies []*results.Study) (*analysis, error) {
 	readers.SetLimit(runtime.GOMAXPROCS(0) + 1) // one more, so that an odd group out does not run alone
 	for _, g := range finished {
 		readers.Go(func() error { return g.read(ctx) })
-		if g.confirmation != nil {
+		if g.confirmed() {
 			readers.Go(func() error { return g.confirmation.read(ctx) })
 		}
 	}
@@ -160,13 +160,16 @@ func (p *problem) contenders() []*group {
 
 func (p *problem) chooseDrawn() {
 	chosen := p.ranked
-	if contenders := p.contenders(); len(chosen) > mostDrawn && len(contenders) > 1 {
+	contenders := p.contenders()
+	if len(chosen) > mostDrawn && len(contenders) > 1 {
 		chosen = contenders
 	}
 	chosen = chosen[:min(len(chosen), mostDrawn)]
 	p.drawn = filter(p.groups, func(g *group) bool { return slices.Contains(chosen, g) })
 	for i, g := range p.drawn {
-		g.drawn, g.color = true, i
+		if g.drawn, g.color, g.legend = true, i, g.label; len(contenders) == 1 {
+			g.legend = cmp.Or(g.settingsWithout(definesTask), g.label)
+		}
 	}
 }
 

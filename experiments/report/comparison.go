@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/gridtruth/gridtruth/experiments/report/page"
 	"github.com/gridtruth/gridtruth/experiments/stats"
@@ -53,9 +54,13 @@ func (c comparison) ordered(higherFirst bool) comparison {
 
 func (c comparison) cell() page.Cell {
 	if stats.Same(c.ofA+c.difference.Low, c.ofA+c.difference.High) && stats.Same(c.ofA, c.ofB) {
-		return estimateCell(stats.Estimate{}, formatOf(c.name))
+		return estimateCell(stats.Estimate{}, page.Format)
 	}
-	return estimateCell(c.difference, formatOf(c.name))
+	cell := estimateCell(c.difference, formatOf(c.name))
+	if points, isShare := strings.CutSuffix(cell.Text, "%"); isShare {
+		cell.Text, cell.Detail = points+" points", strings.ReplaceAll(cell.Detail, "%", "")
+	}
+	return cell
 }
 
 func (c comparison) verdict() string {
@@ -65,9 +70,9 @@ func (c comparison) verdict() string {
 	case !c.clear():
 		return "no clear difference"
 	case c.ofA > c.ofB == stats.HigherIsBetter(c.name):
-		return "first is better"
+		return "worse than the leader"
 	}
-	return "first is worse"
+	return "better than the leader"
 }
 
 // evidence gives the numbers behind a verdict.

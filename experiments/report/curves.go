@@ -47,7 +47,7 @@ func withIntervals(series figure.Series, estimates []stats.Estimate) figure.Seri
 }
 
 func (g *group) curve(metric string) figure.Series {
-	return withIntervals(figure.Series{Name: g.label, Color: g.color, X: g.traces[metric].steps}, g.traces[metric].center)
+	return withIntervals(figure.Series{Name: g.legend, Color: g.color, X: g.traces[metric].steps}, g.traces[metric].center)
 }
 
 func level(name string, y float64) figure.Series {
@@ -75,31 +75,26 @@ func (p *problem) curvePanel(metric string) (panel figure.Panel, ok bool) {
 	return panel, ok
 }
 
-func (a *analysis) curveSection() page.Section {
-	section := page.Section{Title: "Learning curves"}
-	for _, p := range a.featured() {
-		var panels []figure.Panel
-		for _, metric := range p.curveMetrics() {
-			if panel, ok := p.curvePanel(metric); ok {
-				panels = append(panels, panel)
-			}
-		}
-		caption, several := p.label+": exact scores during training.", len(p.ranked[0].runs) > 1
-		if several {
-			caption += fmt.Sprintf(" Lines are the %s over seeds, and bands its 95%% interval at each step.", p.groups[0].center())
-		}
-		if len(p.drawn) < len(p.groups) {
-			caption += fmt.Sprintf(" These are the leading %d of %s.", len(p.drawn), count(len(p.groups), "setting"))
-		}
-		if slices.ContainsFunc(p.drawn, func(g *group) bool { return g.countRuns((*run).diverged)+g.countRuns((*run).endless) > 0 }) {
-			caption += " A line breaks where runs that diverged or are worth −∞ make it infinite."
-		}
-		section.Blocks = append(section.Blocks, figureBlock(p.file("curves"), caption, panels)...)
-		if several {
-			section.Blocks = append(section.Blocks, p.seedBlock()...)
+func (p *problem) curveBlocks() []page.Block {
+	var panels []figure.Panel
+	for _, metric := range p.curveMetrics() {
+		if panel, ok := p.curvePanel(metric); ok {
+			panels = append(panels, panel)
 		}
 	}
-	return section
+	caption := p.label + ": exact scores during training."
+	var seeds []page.Block
+	if len(p.ranked[0].runs) > 1 {
+		caption += fmt.Sprintf(" Lines are the %s over seeds, and bands its 95%% interval at each step.", p.groups[0].center())
+		seeds = p.seedBlock()
+	}
+	if len(p.drawn) < len(p.groups) {
+		caption += fmt.Sprintf(" These are the leading %d of %s.", len(p.drawn), count(len(p.groups), "setting"))
+	}
+	if slices.ContainsFunc(p.drawn, func(g *group) bool { return g.countRuns((*run).diverged)+g.countRuns((*run).endless) > 0 }) {
+		caption += " A line breaks where runs that diverged or are worth −∞ make it infinite."
+	}
+	return append(figureBlock(p.file("curves"), caption, panels), seeds...)
 }
 
 // seedBlock gives each group a panel, all on one scale.
@@ -108,7 +103,7 @@ func (p *problem) seedBlock() []page.Block {
 	var panels []figure.Panel
 	axis := metricAxis(p.objective)
 	for _, g := range filter(p.bestDrawn(mostPanels), func(g *group) bool { return g.traces[p.objective] != nil }) {
-		panel := figure.Panel{Title: g.label, X: stepsAxis, Series: p.references(p.objective)}
+		panel := figure.Panel{Title: g.legend, X: stepsAxis, Series: p.references(p.objective)}
 		for _, values := range g.traces[p.objective].seeds {
 			panel.Series = append(panel.Series, figure.Series{Color: g.color, Style: figure.Faint, X: g.traces[p.objective].steps, Y: values})
 			axis.Include = append(axis.Include, values...)
@@ -125,32 +120,34 @@ func (p *problem) seedBlock() []page.Block {
 }
 
 func (a *analysis) loggedSection() page.Section {
-	const mostPanels = 3
-	section := page.Section{Title: "Logged against true return", Text: []string{
-		"The logged return is the mean of the last 100 training episodes, as other libraries plot it. It is noisy and lags, and for a value-based agent " +
-			"it includes exploration. The true return is what the scored policy would earn on average at that moment.",
-	}}
-	for _, p := range filter(a.featured(), (*problem).control) {
-		var panels []figure.Panel
-		for _, g := range p.bestDrawn(mostPanels) {
-			if logged, truth := g.traces[loggedReturn], g.traces[trueReturn]; logged != nil && truth != nil {
-				panels = append(panels, figure.Panel{Title: g.label, X: stepsAxis, Y: figure.Axis{Label: "Return"}, Series: []figure.Series{
-					{Name: "logged", Color: 4, X: logged.steps, Y: logged.seeds[0]}, {Name: "true", Color: 6, X: truth.steps, Y: truth.seeds[0]},
-				}})
-			}
-		}
-		drops, unreal := 0, 0
-		for _, g := range p.groups {
-			drops, unreal = drops+g.total(loggedDrops), unreal+g.total(falseDrops)
-		}
-		caption := p.label + ": one seed of each setting shown."
-		if drops > 0 {
-			caption += fmt.Sprintf(" Over all runs, the logged return fell %s between evaluations; in %s of them (%s) the true return did not fall.",
-				count(drops, "time"), whole(unreal), percent(float64(unreal)/float64(drops)))
-		}
-		section.Blocks = append(section.Blocks, figureBlock(p.file("logged-return"), caption, panels)...)
+	return a.section("Logged against true return", (*problem).loggedBlock,
+		"The logged return is the mean of the last 100 training episodes, as other libraries plot it. It is noisy and lags, and for a value-based agent "+
+			"it includes exploration. The true return is what the scored policy would earn on average at that moment.")
+}
+
+func (p *problem) loggedBlock() []page.Block {
+	const mostPanels, orange, black = 3, 4, 6
+	if !p.control() {
+		return nil
 	}
-	return section
+	var panels []figure.Panel
+	for _, g := range p.bestDrawn(mostPanels) {
+		if logged, truth := g.traces[loggedReturn], g.traces[trueReturn]; logged != nil && truth != nil {
+			panels = append(panels, figure.Panel{Title: g.legend, X: stepsAxis, Y: figure.Axis{Label: "Return"}, Series: []figure.Series{
+				{Name: "logged", Color: orange, X: logged.steps, Y: logged.seeds[0]}, {Name: "true", Color: black, X: truth.steps, Y: truth.seeds[0]},
+			}})
+		}
+	}
+	drops, unreal := 0, 0
+	for _, g := range p.groups {
+		drops, unreal = drops+g.total(loggedDrops), unreal+g.total(falseDrops)
+	}
+	caption := p.label + ": the median seed of each leading setting."
+	if drops > 0 {
+		caption += fmt.Sprintf(" Over all runs, the logged return fell %s between evaluations; in %s of them (%s) the true return did not fall.",
+			count(drops, "time"), whole(unreal), percent(float64(unreal)/float64(drops)))
+	}
+	return figureBlock(p.file("logged-return"), caption, panels)
 }
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

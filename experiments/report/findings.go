@@ -109,7 +109,11 @@ func successSentence(groups []*group) string {
 func shareSentences(groups []*group) []string {
 	sentences := []string{strings.Join(each(groups, func(g *group) string {
 		won, lost := g.shareCell(solved), g.shareCell(collapsed)
-		return fmt.Sprintf("%s solved %s seeds %s and collapsed on %s %s", g.label, won.Text, won.Detail, whole(g.total(collapsed)), lost.Detail)
+		clauses := []string{fmt.Sprintf("solved %s seeds %s", won.Text, won.Detail), fmt.Sprintf("collapsed on %s %s", whole(g.total(collapsed)), lost.Detail)}
+		if n := g.total(stalled); n > 0 {
+			clauses = append(clauses, "stalled near its start on "+whole(n))
+		}
+		return g.label + " " + list(clauses, len(clauses))
 	}), "; ") + "."}
 	for _, rival := range groups[1:] {
 		wins, losses := compare(groups[0], rival, solved).ordered(true), compare(groups[0], rival, collapsed).ordered(false)
@@ -147,7 +151,7 @@ func updateSentences(a, b *group) []string {
 		a, b = b, a
 	}
 	if ratio := a.iqm(meanKL) / b.iqm(meanKL); ratio >= 1.25 && !math.IsInf(ratio, 0) && a.Algorithm != b.Algorithm {
-		sentences = append(sentences, fmt.Sprintf("The steps are not of one size: %s moves %.1f times as far in KL as %s (%s against %s an update), which may explain a difference as well as the algorithm does.",
+		sentences = append(sentences, fmt.Sprintf("The steps are not of one size: %s moves %.1f times as far in KL as %s (%s against %s an update), which alone could explain a difference.",
 			a.label, ratio, b.label, page.Format(a.iqm(meanKL)), page.Format(b.iqm(meanKL))))
 	}
 	return sentences

@@ -31,6 +31,7 @@ type group struct {
 
 	drawn     bool
 	color     int
+	legend    string            // the label, without a family that all of the problem share
 	traces    map[string]*trace // by metric, if drawn
 	updates   []update          // a sample of them, if drawn
 	estimates map[string]stats.Estimate
@@ -73,14 +74,22 @@ func definesTask(key string) bool {
 
 func shortKey(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 
-func (g *group) labelWithout(omit func(key string) bool) string {
-	words := []string{g.family}
+func (g *group) settingsWithout(omit func(key string) bool) string {
+	var words []string
 	for _, setting := range g.Settings {
 		if !omit(setting.Key) && (setting.Key != "agent.algo" || g.Variant != "") {
 			words = append(words, shortKey(setting.Key)+"="+setting.Value)
 		}
 	}
-	return strings.Join(words, " ")
+	return strings.Join(words, ", ")
+}
+
+// labelWithout brackets the settings, since a schedule's words would run into the sentence around them.
+func (g *group) labelWithout(omit func(key string) bool) string {
+	if settings := g.settingsWithout(omit); settings != "" {
+		return g.family + " (" + settings + ")"
+	}
+	return g.family
 }
 
 // fullLabel tells the group from those of other worlds too.

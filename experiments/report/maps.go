@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -96,22 +97,21 @@ type atlas struct {
 }
 
 func (a *analysis) mapSection() (page.Section, error) {
-	section := page.Section{Title: "The world"}
-	mapped := filter(a.featured(), func(p *problem) bool { return p.groups[0].config.World.Layout != nil })
-	for _, p := range mapped {
-		maps := atlas{room: explorerRoom / len(mapped)}
+	var err error
+	section := a.section("The world", func(p *problem) []page.Block {
+		if p.groups[0].config.World.Layout == nil {
+			return nil
+		}
+		maps := atlas{room: explorerRoom / len(a.featured())}
 		// Every setting's median run comes before any one's worst.
-		drawn := slices.SortedFunc(slices.Values(p.drawn), byRank)
 		for _, kind := range []string{"median", "worst"} {
-			for _, g := range drawn {
-				if err := maps.add(g, kind); err != nil {
-					return section, err
-				}
+			for _, g := range slices.SortedFunc(slices.Values(p.drawn), byRank) {
+				err = errors.Join(err, maps.add(g, kind))
 			}
 		}
-		section.Blocks = append(section.Blocks, maps.blocks(p)...)
-	}
-	return section, nil
+		return maps.blocks(p)
+	})
+	return section, err
 }
 
 func (m *atlas) add(g *group, kind string) error {
@@ -147,7 +147,7 @@ func (m *atlas) add(g *group, kind string) error {
 		}
 		m.explorer.Runs, m.block = append(m.explorer.Runs, recording), max(m.block, s.block)
 		if kind == "median" && len(m.policies) < mostPolicies && (b == 0 || s.Carrying) {
-			m.policies = append(m.policies, policyPanel(g.label+s.describe(layout), m.explorer.Maps[b], recording.Frames[len(recording.Frames)-1]))
+			m.policies = append(m.policies, policyPanel(g.legend+s.describe(layout), m.explorer.Maps[b], recording.Frames[len(recording.Frames)-1]))
 		}
 	}
 	return nil

@@ -37,6 +37,7 @@ const (
 const (
 	solved        = "solved"    // 1 or 0
 	collapsed     = "collapsed" // 1 or 0
+	stalled       = "stalled"   // 1 or 0
 	area          = "area_under_curve"
 	stepsToSolve  = "steps_to_solve"
 	shareWorse    = "share_worse"
@@ -147,7 +148,8 @@ func (r *run) measureControl(curve *results.Curve, rules configs.Report) {
 	if r.diverged() || len(values.Values) == 0 {
 		r.set([]string{area, shortTermRisk}, -inf)
 		r.set([]string{stepsToSolve, worstDrop, dispersion, longTermRisk}, inf)
-		r.measures[solved], r.measures[collapsed], r.measures[shareWorse] = 0, 1, 1
+		r.set([]string{solved, stalled}, 0)
+		r.set([]string{collapsed, shareWorse}, 1)
 		return
 	}
 	optimal := float64(r.Optimal)
@@ -157,6 +159,8 @@ func (r *run) measureControl(curve *results.Curve, rules configs.Report) {
 	// A fall in success counts too: where steps cost, the value of never finishing is far above
 	// the value at the start, so losing the goal gives back little of the gain.
 	r.measures[collapsed] = indicator(gaveBack(values, rules.Collapsed, tolerance) || gaveBack(column(curve, success), rules.Collapsed, rules.Solved))
+	start, end := values.Values[0], values.Values[len(values.Values)-1]
+	r.measures[stalled] = indicator(r.measures[solved]+r.measures[collapsed] == 0 && (math.IsInf(end, -1) || end-start < rules.Solved*(optimal-start)))
 	r.measures[area], r.measures[stepsToSolve] = values.Area(), values.StepsTo(optimal-tolerance)
 	r.measures[shareWorse], r.measures[worstDrop] = values.ShareWorse(), values.WorstDrop()
 	r.measures[dispersion], r.measures[shortTermRisk], r.measures[longTermRisk] = reliability.Dispersion, reliability.ShortTermRisk, reliability.LongTermRisk

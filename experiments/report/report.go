@@ -36,15 +36,15 @@ func Write(ctx context.Context, dir string, studies ...*results.Study) (*Digest,
 	if err != nil {
 		return nil, err
 	}
-	digest := &Digest{Findings: a.findings(), Warnings: a.warnings()}
-	for _, p := range a.featured() {
-		digest.Rankings = append(digest.Rankings, Ranking{p.label, p.rankingTable()})
+	digest := &Digest{
+		Rankings: each(a.featured(), func(p *problem) Ranking { return Ranking{p.label, p.rankingTable()} }),
+		Findings: a.findings(), Warnings: a.warnings(),
 	}
 	document := page.Page{
 		Title: a.title(), Subtitle: a.subtitle(), Findings: digest.Findings, Warnings: digest.Warnings,
 		Sections: []page.Section{
-			a.rankingSection(digest.Rankings), a.generalisationSection(), a.curveSection(), a.scheduleSection(),
-			a.stabilitySection(), a.updateSection(), a.sensitivitySection(), a.loggedSection(), maps,
+			a.rankingSection(), a.generalisationSection(), a.section("Learning curves", (*problem).curveBlocks), a.scheduleSection(),
+			a.stabilitySection(), a.section("Size and effect of an update", (*problem).updateBlocks), a.sensitivitySection(), a.loggedSection(), maps,
 			a.flagSection(), a.setupSection(),
 		},
 	}
@@ -52,6 +52,19 @@ func Write(ctx context.Context, dir string, studies ...*results.Study) (*Digest,
 		return nil, fmt.Errorf("cannot write the report: %w", err)
 	}
 	return digest, nil
+}
+
+// section gathers the blocks of each problem, under its name if there are several.
+func (a *analysis) section(title string, blocksOf func(*problem) []page.Block, text ...string) page.Section {
+	section := page.Section{Title: title, Text: text}
+	for _, p := range a.featured() {
+		blocks := blocksOf(p)
+		if len(blocks) > 0 && len(a.problems) > 1 {
+			blocks[0].Heading = p.label
+		}
+		section.Blocks = append(section.Blocks, blocks...)
+	}
+	return section
 }
 
 func (a *analysis) title() string {

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gridtruth/gridtruth/experiments/report/figure"
@@ -85,40 +84,40 @@ func (p *problem) scheduleSentences() []string {
 }
 
 func (a *analysis) scheduleSection() page.Section {
-	section := page.Section{Title: "Step-size schedules", Text: []string{
-		"In a schedule, n counts the updates of one table entry (or of a network) and t counts all environment steps. Robbins and Monro's conditions, " +
-			"Σα = ∞ and Σα² < ∞, are read from the schedule's form. They concern a table trained for ever, and say nothing of a finite run or of Adam.",
-	}}
-	for _, p := range filter(a.featured(), (*problem).comparesSchedules) {
-		fields, caption := []field{settingField}, p.label+": each schedule's verdict and final scores."
-		if _, swept := p.scheduled[0].settingOf(p.scheduled[0].stepKey()); !swept {
-			fields = append(fields, textField("Schedule", func(g *group) string { return g.Description[g.stepKey()] }))
-		}
-		fields = append(fields, textField("Robbins–Monro", (*group).robbinsMonro))
-		metrics, panels := []string{valueError, worstError, greedyValue, errorSlope}, p.errorPanels()
-		switch first := p.scheduled[0]; {
-		case first.climbs():
-			metrics, panels = []string{value, greedyValue, area, valueError, worstError}, nil
-			caption += " The errors are the critic's."
-		case first.predicts():
-			metrics = []string{valueError, worstError, errorSlope}
-			fallthrough
-		default:
-			caption += " The slope is p in error ∝ steps^p over the last nine tenths of a run: −0.5 is the rate of an average, and 0 a stall or a noise floor."
-		}
-		fields = append(fields, metricFields(p.scheduled, metrics...)...)
-		if panels != nil && slices.ContainsFunc(p.scheduled, func(g *group) bool { return isFinite(g.variance) }) {
-			fields = append(fields, numberField("Bias²", "squared_bias", func(g *group) float64 { return g.squaredBias }),
-				numberField("Variance", "variance", func(g *group) float64 { return g.variance }))
-		}
-		section.Blocks = slices.Concat(section.Blocks,
-			[]page.Block{{Name: p.file("schedules"), Caption: caption, Table: tabulate(p.scheduled, fields...)}},
-			figureBlock(p.file("error"), p.label+": the error of the value estimates on logarithmic axes and, with several seeds, the final mean squared error split into the "+
-				"squared bias and the variance between seeds. Steps that shrink too fast leave bias; steps that stay large leave variance. "+
-				"A bias too small to measure is drawn at a thousandth of the variance.", panels),
-			figureBlock(p.file("step-sizes"), p.label+": the schedules themselves.", p.schedulePanels()))
+	return a.section("Step-size schedules", (*problem).scheduleBlocks,
+		"In a schedule, n counts the updates of one table entry (or of a network) and t counts all environment steps. Robbins and Monro's conditions, "+
+			"Σα = ∞ and Σα² < ∞, are read from the schedule's form. They concern a table trained for ever, and say nothing of a finite run or of Adam.")
+}
+
+func (p *problem) scheduleBlocks() []page.Block {
+	const slope = " The slope is p in error ∝ steps^p over the last nine tenths of a run: −0.5 is the rate of an average, and 0 a stall or a noise floor."
+	if !p.comparesSchedules() {
+		return nil
 	}
-	return section
+	first, fields := p.scheduled[0], []field{settingField}
+	if _, swept := first.settingOf(first.stepKey()); !swept {
+		fields = append(fields, textField("Schedule", func(g *group) string { return g.Description[g.stepKey()] }))
+	}
+	fields = append(fields, textField("Robbins–Monro", (*group).robbinsMonro))
+	metrics, remark, panels := []string{valueError, worstError, greedyValue, errorSlope}, slope, p.errorPanels()
+	switch {
+	case first.climbs():
+		metrics, remark, panels = []string{value, greedyValue, area, valueError, worstError}, " The errors are the critic's.", nil
+	case first.predicts():
+		metrics = []string{valueError, worstError, errorSlope}
+	}
+	fields = append(fields, metricFields(p.scheduled, metrics...)...)
+	caption := p.label + ": the error of the value estimates, on logarithmic axes."
+	if len(panels) > 1 {
+		fields = append(fields, numberField("Bias²", "squared_bias", func(g *group) float64 { return g.squaredBias }),
+			numberField("Variance", "variance", func(g *group) float64 { return g.variance }))
+		caption += " Right: the final mean squared error, split into the squared bias and the variance between seeds. Steps that shrink too fast leave bias, " +
+			"and steps that stay large leave variance. A bias too small to measure is drawn at a thousandth of the variance."
+	}
+	return slices.Concat(
+		[]page.Block{{Name: p.file("schedules"), Caption: p.label + ": each schedule's verdict and final scores." + remark, Table: tabulate(p.scheduled, fields...)}},
+		figureBlock(p.file("error"), caption, panels),
+		figureBlock(p.file("step-sizes"), p.label+": the schedules themselves.", p.schedulePanels()))
 }
 
 func (p *problem) errorPanels() []figure.Panel {
@@ -140,26 +139,27 @@ func (p *problem) errorPanels() []figure.Panel {
 	return []figure.Panel{curves, split}
 }
 
-// schedulePanels draw each kind of step size against its own count.
+// schedulePanels draw the step sizes over training, unless one counts updates: then each entry has its own.
 func (p *problem) schedulePanels() []figure.Panel {
 	const points = 100
-	return each(partition(filter(p.drawn, (*group).scheduled), (*group).stepKey), func(groups []*group) figure.Panel {
-		panel := figure.Panel{X: stepsAxis, Y: figure.Axis{Label: shortKey(groups[0].stepKey()), Include: []float64{0}}}
-		if slices.ContainsFunc(groups, func(g *group) bool { schedule, _ := g.stepSize(); return schedule.UsesN() }) {
-			panel.X, panel.Y.Log = figure.Axis{Label: "The schedule's count, n or t", Log: true}, true
-		}
+	var panels []figure.Panel
+	for _, groups := range partition(filter(p.drawn, (*group).scheduled), (*group).stepKey) {
+		panel, varies := figure.Panel{X: stepsAxis, Y: figure.Axis{Label: shortKey(groups[0].stepKey()), Include: []float64{0}}}, false
 		for _, g := range groups {
 			schedule, _ := g.stepSize()
-			series, total := figure.Series{Name: g.label, Color: g.color}, float64(g.config.Steps)
-			for i := range points + 1 {
-				k := max(math.Round(total*float64(i)/points), 1)
-				if panel.X.Log {
-					k = math.Round(math.Pow(total, float64(i)/points))
-				}
-				series.X, series.Y = append(series.X, k), append(series.Y, schedule.At(int64(k), int64(k), g.config.Steps))
+			if schedule.UsesN() {
+				return nil
 			}
-			panel.Series = append(panel.Series, series)
+			series := figure.Series{Name: g.legend, Color: g.color}
+			for i := range int64(points + 1) {
+				t := max(int64(float64(g.config.Steps)*float64(i)/points), 1)
+				series.X, series.Y = append(series.X, float64(t)), append(series.Y, schedule.At(t, 1, g.config.Steps))
+			}
+			panel.Series, varies = append(panel.Series, series), varies || schedule.UsesT()
 		}
-		return panel
-	})
+		if varies {
+			panels = append(panels, panel)
+		}
+	}
+	return panels
 }

@@ -72,34 +72,38 @@ func estimateOf(metric string) func(*group) stats.Estimate {
 }
 
 func (a *analysis) sensitivitySection() page.Section {
-	const mostPanels = 9
-	section := page.Section{Title: "Sensitivity"}
-	for _, p := range a.featured() {
-		var curves, heatMaps []figure.Panel
-		for color, family := range p.families() {
-			keys := sweptKeys(family)
-			for _, key := range keys {
-				slice := throughBest(family, keys, key)
-				axis, place := sweepAxis(slice, key)
-				series := sweepSeries(slice, axis, place, estimateOf(p.objective))
-				series.Color = color
-				curves = append(curves, figure.Panel{Title: family[0].family, X: axis, Y: metricAxis(p.objective), Series: append(p.references(p.objective), series)})
-			}
-			if len(keys) > 1 {
-				heatMaps = append(heatMaps, heatMap(throughBest(family, keys, keys[0], keys[1]), keys[0], keys[1]))
-			}
-		}
-		curves = curves[:min(len(curves), mostPanels)]
-		shareScale(curves)
-		caption := fmt.Sprintf("%s: final %s against each swept setting, with 95%% intervals. A point is absent where diverged runs make it infinite.", p.label, nameOf(p.objective))
-		if heatMaps != nil {
-			caption += " Other swept settings are held at the winner's values."
-		}
-		section.Blocks = slices.Concat(section.Blocks, figureBlock(p.file("sensitivity"), caption, curves),
-			figureBlock(p.file("heat-map"), fmt.Sprintf("%s: final %s (IQM) by two swept settings.", p.label, nameOf(p.objective)), heatMaps[:min(len(heatMaps), 4)]))
-	}
-	section.Blocks = append(section.Blocks, a.worldSweepBlock()...)
+	section := a.section("Sensitivity", (*problem).sensitivityBlocks)
+	section.Blocks = append(a.worldSweepBlock(), section.Blocks...)
 	return section
+}
+
+func (p *problem) sensitivityBlocks() []page.Block {
+	const mostCurves, mostHeatMaps = 9, 4
+	var curves, heatMaps []figure.Panel
+	for color, family := range p.families() {
+		keys := sweptKeys(family)
+		for _, key := range keys {
+			slice := throughBest(family, keys, key)
+			axis, place := sweepAxis(slice, key)
+			series := sweepSeries(slice, axis, place, estimateOf(p.objective))
+			series.Color = color
+			curves = append(curves, figure.Panel{Title: family[0].family, X: axis, Y: metricAxis(p.objective), Series: append(p.references(p.objective), series)})
+		}
+		if len(keys) > 1 {
+			heatMaps = append(heatMaps, heatMap(throughBest(family, keys, keys[0], keys[1]), keys[0], keys[1]))
+		}
+	}
+	curves, heatMaps = curves[:min(len(curves), mostCurves)], heatMaps[:min(len(heatMaps), mostHeatMaps)]
+	shareScale(curves)
+	caption := fmt.Sprintf("%s: final %s against each swept setting, with 95%% intervals.", p.label, nameOf(p.objective))
+	if heatMaps != nil {
+		caption += " Other swept settings are held at the winner's values."
+	}
+	if slices.ContainsFunc(p.groups, func(g *group) bool { return !isFinite(g.iqm(p.objective)) }) {
+		caption += " A point is absent where runs that diverged or are worth −∞ make it infinite."
+	}
+	return append(figureBlock(p.file("sensitivity"), caption, curves),
+		figureBlock(p.file("heat-map"), fmt.Sprintf("%s: final %s (IQM) by two swept settings.", p.label, nameOf(p.objective)), heatMaps)...)
 }
 
 func shareScale(panels []figure.Panel) {

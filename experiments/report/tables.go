@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -83,6 +82,9 @@ func (p *problem) scoreFields() []field {
 	if p.control() {
 		fields = append(fields, shareField(solved), shareField(collapsed))
 	}
+	if slices.ContainsFunc(p.groups, func(g *group) bool { return g.total(stalled) > 0 }) {
+		fields = append(fields, shareField(stalled))
+	}
 	return fields
 }
 
@@ -91,30 +93,32 @@ func (p *problem) rankingTable() *page.Table {
 	return tabulate(p.ranked, append([]field{rank}, p.scoreFields()...)...)
 }
 
-func (a *analysis) rankingSection(rankings []Ranking) page.Section {
-	section := page.Section{Title: "Ranking"}
-	for i, p := range a.featured() {
-		caption := fmt.Sprintf("%s: final scores, ranked by the IQM of the %s.", p.label, nameOf(p.objective))
-		if p.objective == value {
-			caption += " " + p.optimumSentence()
-		}
-		section.Blocks = append(section.Blocks, page.Block{Name: p.file("ranking"), Caption: caption, Table: rankings[i].Table})
-		if again := filter(p.ranked, (*group).confirmed); len(again) > 0 {
-			section.Blocks = append(section.Blocks, page.Block{
-				Name: p.file("confirmation"), Table: tabulate(each(again, func(g *group) *group { return g.confirmation }), p.scoreFields()...),
-				Caption: p.label + ": each sweep's winner again, on reserved seeds that had no part in choosing it. Quote these scores.",
-			})
-		}
-		if len(p.ranked) > 1 && len(p.ranked[0].runs) >= leastSeeds {
-			section.Blocks = append(section.Blocks, p.differenceBlock())
-		}
-	}
+func (a *analysis) rankingSection() page.Section {
+	section := a.section("Ranking", (*problem).rankingBlocks)
 	if slices.ContainsFunc(a.problems, (*problem).control) {
-		section.Text = []string{fmt.Sprintf("A run is solved if it ends within %s of the optimum. It has collapsed if it diverged, or gave back %s "+
-			"or more of its best gain in value or in success. The IQM leaves out the worst quarter of the seeds, so read it with these counts.",
-			percent(a.rules().Solved), percent(a.rules().Collapsed))}
+		section.Text = []string{fmt.Sprintf("A run is solved if it ends within %[1]s of the optimum. It has collapsed if it diverged, or gave back %[2]s "+
+			"or more of its best gain in value or in success. Otherwise it has stalled if it came less than %[1]s of the way from its start to the optimum. "+
+			"The IQM leaves out the worst quarter of the seeds, so read it with these counts.", percent(a.rules().Solved), percent(a.rules().Collapsed))}
 	}
 	return section
+}
+
+func (p *problem) rankingBlocks() []page.Block {
+	caption := fmt.Sprintf("%s: final scores, ranked by the IQM of the %s.", p.label, nameOf(p.objective))
+	if p.objective == value {
+		caption += " " + p.optimumSentence()
+	}
+	blocks := []page.Block{{Name: p.file("ranking"), Caption: caption, Table: p.rankingTable()}}
+	if again := filter(p.ranked, (*group).confirmed); len(again) > 0 {
+		blocks = append(blocks, page.Block{
+			Name: p.file("confirmation"), Table: tabulate(each(again, func(g *group) *group { return g.confirmation }), p.scoreFields()...),
+			Caption: p.label + ": each sweep's winner again, on reserved seeds that had no part in choosing it. Quote these scores.",
+		})
+	}
+	if len(p.ranked) > 1 && len(p.ranked[0].runs) >= leastSeeds {
+		blocks = append(blocks, p.differenceBlock())
+	}
+	return blocks
 }
 
 func (p *problem) differenceBlock() page.Block {
@@ -126,53 +130,14 @@ func (p *problem) differenceBlock() page.Block {
 	}
 	return page.Block{
 		Name: p.file("differences"),
-		Caption: fmt.Sprintf("%s: the %s of %s minus that of the next settings, with seeds resampled in pairs. The probability of improvement is the chance "+
-			"that one of its runs beats one of theirs. The intervals are not corrected for the number of comparisons.", p.label, nameOf(p.objective), first.label),
-		Table: tabulate(rivals, textField("Against", func(g *group) string { return g.label }),
+		Caption: fmt.Sprintf("%s: the %s of the leader, %s, minus that of the next settings, with seeds resampled in pairs. The probability of improvement is the chance "+
+			"that one of the leader's runs beats one of theirs. The intervals are not corrected for the number of comparisons.", p.label, nameOf(p.objective), first.label),
+		Table: tabulate(rivals, textField("Setting", func(g *group) string { return g.label }),
 			field{page.Column{Title: "Shared seeds", Fields: []string{"shared_seeds"}}, func(g *group) page.Cell { return countCell(comparisons[g].seeds) }},
 			field{intervalColumn("Difference", "difference"), func(g *group) page.Cell { return comparisons[g].cell() }},
 			numberField("Probability of improvement", "probability_of_improvement", func(g *group) float64 { return comparisons[g].chance }),
 			textField("Verdict", func(g *group) string { return comparisons[g].verdict() })),
 	}
-}
-
-func (a *analysis) stabilitySection() page.Section {
-	section := page.Section{Title: "Speed and stability", Text: []string{
-		"An agent that learns nothing never gets worse, so stability stands beside the score. The area under the curve is the average true value over " +
-			"training. Share worse and worst drop compare each evaluation with the one before, which is one update only with eval_every: update.",
-	}}
-	steps := field{page.Column{Title: "Steps to solve", Fields: []string{"median_" + stepsToSolve, "never_solved"}}, func(g *group) page.Cell {
-		never := g.countRuns(func(r *run) bool { return math.IsInf(r.score(stepsToSolve), 1) })
-		cell := page.Number(stats.Quantile(g.sample(stepsToSolve), 0.5))
-		if cell.Numbers = append(cell.Numbers, float64(never)); math.IsInf(cell.Numbers[0], 1) {
-			cell.Text = "never"
-		}
-		if never > 0 && len(g.runs) > 1 {
-			cell.Detail = "(" + whole(never) + " of " + whole(len(g.runs)) + " never)"
-		}
-		return cell
-	}}
-	for _, p := range filter(a.featured(), (*problem).control) {
-		section.Blocks = append(section.Blocks, page.Block{
-			Name:    p.file("stability"),
-			Caption: p.label + ": steps to solve is the median over all seeds of the first step within the tolerance; a run that never gets there counts as slowest.",
-			Table: tabulate(p.ranked, slices.Concat([]field{settingField}, metricFields(p.groups, value, area), []field{steps},
-				metricFields(p.groups, shareWorse, worstDrop))...),
-		})
-		if len(p.ranked[0].runs) < 2 {
-			continue
-		}
-		section.Blocks = append(section.Blocks, page.Block{
-			Name: p.file("reliability"),
-			Caption: p.label + ": the reliability measures of Chan et al. (2020), in units of value. Dispersion is an interquartile range: of a run's changes, " +
-				"or of the final values. Risk is the mean of the worst 5%: of the changes (short-term), the falls from the best so far (long-term), or the final values.",
-			Table: tabulate(p.ranked, slices.Concat([]field{settingField}, metricFields(p.groups, dispersion, shortTermRisk, longTermRisk), []field{
-				numberField("Dispersion across runs", "dispersion_across_runs", func(g *group) float64 { return stats.IQR(g.sample(value)) }),
-				numberField("Risk across runs", "risk_across_runs", func(g *group) float64 { return stats.CVaR(g.sample(value), stats.RiskTail) }),
-			})...),
-		})
-	}
-	return section
 }
 
 // setupSection records what was run, and the scores of the worlds that have no section of their own.

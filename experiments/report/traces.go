@@ -44,8 +44,11 @@ func (g *group) read(ctx context.Context) error {
 		metrics = filter(distinct(append(g.problem.curveMetrics(), valueError, loggedReturn, trueReturn), func(m string) string { return m }), g.has)
 	}
 	table := make([][][]float64, len(metrics)) // [metric][run][step]
-	// The longest run goes first, since its steps are everyone's.
-	for i, r := range slices.SortedStableFunc(slices.Values(g.runs), func(a, b *run) int { return cmp.Compare(b.Steps, a.Steps) }) {
+	// The longest run goes first, since its steps are everyone's; of equals, the median one.
+	median := g.byScore()[len(g.runs)/2]
+	for i, r := range slices.SortedStableFunc(slices.Values(g.runs), func(a, b *run) int {
+		return cmp.Or(cmp.Compare(b.Steps, a.Steps), cmp.Compare(indicator(b == median), indicator(a == median)))
+	}) {
 		curve, err := g.study.Curve(r.Run)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err

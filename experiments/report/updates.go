@@ -10,16 +10,6 @@ import (
 	"github.com/gridtruth/gridtruth/experiments/stats"
 )
 
-func (a *analysis) updateSection() page.Section {
-	section := page.Section{Title: "Size and effect of an update"}
-	for _, p := range a.featured() {
-		if p.has(meanKL) {
-			section.Blocks = slices.Concat(section.Blocks, p.updateBlocks(), p.scoreAgainstKL())
-		}
-	}
-	return section
-}
-
 // klSource says how a problem's KL was measured.
 func (p *problem) klSource() string {
 	if slices.ContainsFunc(p.groups, func(g *group) bool { return g.has(meanKL) && !g.has(exactKL) }) {
@@ -34,7 +24,7 @@ func (p *problem) cloud(x, y figure.Axis, point func(update) (x, y float64)) []f
 	panel := figure.Panel{X: x, Y: y}
 	var xs []float64
 	for _, g := range p.bestDrawn(mostClouds) {
-		series := figure.Series{Name: g.label, Color: g.color, Style: figure.Cloud}
+		series := figure.Series{Name: g.legend, Color: g.color, Style: figure.Cloud}
 		for _, u := range g.updates {
 			if x, y := point(u); isFinite(x) && isFinite(y) {
 				series.X, series.Y = append(series.X, x), append(series.Y, y)
@@ -83,7 +73,7 @@ func (p *problem) updateBlocks() []page.Block {
 			Table: tabulate(p.ranked, append([]field{settingField}, metricFields(p.groups, meanKL, meanWorstKL, typicalRatio, meanCosine, realised)...)...),
 		})
 	}
-	return blocks
+	return append(blocks, p.scoreAgainstKL()...)
 }
 
 // scoreAgainstKL compares algorithms at equal measured steps, whichever setting brought those about.
@@ -93,10 +83,11 @@ func (p *problem) scoreAgainstKL() []page.Block {
 	if len(measured) < 2 {
 		return nil
 	}
-	axis := figure.Axis{Label: "Measured KL an update", Log: true}
+	kls := each(measured, func(g *group) float64 { return g.iqm(meanKL) })
+	axis := figure.Axis{Label: "Measured KL of an update", Log: true, Include: []float64{slices.Min(kls) / 1.5, slices.Max(kls) * 1.5}}
 	panels := []figure.Panel{{X: axis, Y: metricAxis(p.objective), Series: p.references(p.objective)}}
 	if p.control() {
-		panels = append(panels, figure.Panel{X: axis, Y: figure.Axis{Label: "Share of seeds collapsed", Include: []float64{0, 1}}})
+		panels = append(panels, figure.Panel{X: axis, Y: figure.Axis{Label: "Share of seeds collapsed or stalled", Include: []float64{0, 1}}})
 	}
 	families := partition(measured, func(g *group) string { return g.family })
 	for color, family := range families[:min(len(families), mostDrawn)] {
@@ -108,7 +99,9 @@ func (p *problem) scoreAgainstKL() []page.Block {
 		}
 		panels[0].Series = append(panels[0].Series, withIntervals(series, each(family, func(g *group) stats.Estimate { return g.estimate(p.objective) })))
 		if p.control() {
-			panels[1].Series = append(panels[1].Series, withIntervals(series, each(family, func(g *group) stats.Estimate { return stats.Wilson(g.total(collapsed), len(g.runs)) })))
+			panels[1].Series = append(panels[1].Series, withIntervals(series, each(family, func(g *group) stats.Estimate {
+				return stats.Wilson(g.total(collapsed)+g.total(stalled), len(g.runs))
+			})))
 		}
 	}
 	return figureBlock(p.file("score-against-kl"), fmt.Sprintf("%s: each setting's final result against the KL that its updates really had, with 95%% intervals. "+

@@ -78,7 +78,7 @@ func brackets(e stats.Estimate, format func(float64) string) string {
 	case e.Degenerate():
 		return "(same on every seed)"
 	case format(e.Low) == format(e.High):
-		return "[±" + strings.Replace(fmt.Sprintf("%.1g", max(e.High-e.Value, e.Value-e.Low)), "e-0", "e−", 1) + "]"
+		return "[±" + strings.Replace(format(max(e.High-e.Value, e.Value-e.Low)), "0%", "0.1%", 1) + "]"
 	}
 	return "[" + format(e.Low) + ", " + format(e.High) + "]"
 }

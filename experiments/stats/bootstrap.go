@@ -50,7 +50,7 @@ func resamples(n int) int {
 }
 
 // Interval returns the average with its percentile-bootstrap interval. If so many seeds tie
-// that the interval would have no width, it is the sample's range instead.
+// that the interval would have no width, it is widened to cover the mean's.
 func (c Center) Interval(sample []float64) Estimate { return c.Intervals([][]float64{sample})[0] }
 
 // Intervals is Interval for several samples, at much less than the cost of one call each.
@@ -58,10 +58,20 @@ func (c Center) Intervals(samples [][]float64) []Estimate {
 	estimates := c.bootstrap(samples, 1)
 	for i, estimate := range estimates {
 		if estimate.Degenerate() {
-			estimates[i].Low, estimates[i].High = floats.Min(samples[i]), floats.Max(samples[i])
+			estimates[i].widen(samples[i])
 		}
 	}
 	return estimates
+}
+
+// widen covers the mean's interval, which feels every seed, or the range if the mean is not finite.
+func (e *Estimate) widen(sample []float64) {
+	low, high := floats.Min(sample), floats.Max(sample)
+	if low < high && !math.IsInf(high-low, 0) {
+		mean := ByMean.bootstrap([][]float64{sample}, 1)[0]
+		low, high = mean.Low, mean.High
+	}
+	e.Low, e.High = min(e.Low, low), max(e.High, high)
 }
 
 // Band returns pointwise percentile-bootstrap intervals to draw around a curve, given a sample

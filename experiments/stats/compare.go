@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sort"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gridtruth/gridtruth/env"
@@ -42,8 +41,7 @@ func PairedDifference(a, b []float64) Estimate {
 	t := distuv.StudentsT{Sigma: 1, Nu: float64(n - 1)}.Quantile(tail)
 	estimate.bound(statistics, distuv.UnitNormal.CDF(t*math.Sqrt(float64(n)/float64(n-1))))
 	if Same(IQM(a)+estimate.Low, IQM(a)+estimate.High) || estimate.Degenerate() {
-		differences := Differences(a, b)
-		estimate.Low, estimate.High = min(floats.Min(differences), estimate.Low), max(floats.Max(differences), estimate.High)
+		estimate.widen(Differences(a, b))
 	}
 	return estimate
 }

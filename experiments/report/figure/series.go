@@ -60,7 +60,7 @@ func (s Series) line() draw.LineStyle {
 	case Dashed:
 		return draw.LineStyle{Color: s.color(1), Width: 0.8, Dashes: []vg.Length{4, 2.5}}
 	case Faint:
-		return draw.LineStyle{Color: s.color(0.3), Width: 0.4}
+		return draw.LineStyle{Color: s.color(0.45), Width: 0.45}
 	}
 	dashes := [][]vg.Length{nil, {1.3, 1.5}, {6, 1.5, 1.3, 1.5}}
 	return draw.LineStyle{Color: s.color(1), Width: 1.3, Dashes: dashes[max(s.Color, 0)/Colors%len(dashes)]}
@@ -215,12 +215,14 @@ func (l legend) draw(canvas draw.Canvas) {
 	for i, row := range l.rows {
 		x, y := (canvas.Size().X-l.widths[i]+gutter)/2, l.height()-(vg.Length(i)+0.5)*legendLine
 		for _, s := range row {
+			symbol := vg.Point{X: x + swatchWidth - 3, Y: y}
 			if s.Style != Cloud && s.Style != Markers {
+				symbol.X = x + swatchWidth/2
 				canvas.StrokeLine2(s.line(), x, y, x+swatchWidth, y)
 			}
 			if s.Style >= Cloud || s.Keyed {
 				s.Style = Markers
-				s.symbols(canvas, []vg.Point{{X: x + swatchWidth/2, Y: y}})
+				s.symbols(canvas, []vg.Point{symbol})
 			}
 			canvas.FillText(textStyle(fontSize, text.XLeft, text.YCenter), vg.Point{X: x + swatchWidth + 4, Y: y + 1}, s.Name)
 			x += entryWidth(s)

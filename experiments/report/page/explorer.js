@@ -5,7 +5,7 @@ function explore(figure, data, ramp) {
   const moves = [[-1, 0, "left"], [0, 1, "down"], [1, 0, "right"], [0, -1, "up"]];
   const run = () => data.runs[choice.selectedIndex];
   const frame = () => run().frames[slider.value];
-  const show = x => x === null ? "none" : Math.abs(x) >= 100 ? Math.round(x).toLocaleString("en") : String(+x.toPrecision(3));
+  const show = x => x === null ? "none" : Math.abs(x) >= 100 ? Math.round(x).toLocaleString("en") : x && Math.abs(x) < 1e-3 ? x.toExponential(1) : String(+x.toPrecision(3));
 
   function color(share) {
     const at = share * (ramp.length - 1), i = Math.min(Math.floor(at), ramp.length - 2);

@@ -49,6 +49,7 @@ type Section struct {
 // Block holds one of a figure, a table and an explorer.
 type Block struct {
 	Name     string // of its files, unique in the page: lower-case letters, digits and hyphens
+	Heading  string // optional, over this block and the next ones
 	Caption  string
 	Figure   *figure.Figure
 	Table    *Table

@@ -1,0 +1,70 @@
+package stats
+
+import (
+	"flag"
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+var (
+	coverageStudies = flag.Int("studies", 400, "simulated studies for each case of TestCoverage")
+	coverageSeeds   = flag.Int("seeds", 20, "seeds in each of those studies")
+)
+
+// scores draws two paired samples. Half of a healthy run's variance is its seed's, and so
+// shared; a collapse strikes each side on its own.
+func scores(random *rand.Rand, n int, collapseA, collapseB float64) (a, b []float64) {
+	for range n {
+		shared := random.NormFloat64()
+		score := func(mean, collapse float64) float64 {
+			if random.Float64() < collapse {
+				return 0.05 + 0.03*random.NormFloat64()
+			}
+			return mean + 0.04*(shared+random.NormFloat64())
+		}
+		a, b = append(a, score(0.85, collapseA)), append(b, score(0.8, collapseB))
+	}
+	return a, b
+}
+
+func TestCoverage(t *testing.T) {
+	for _, c := range []struct {
+		name                 string
+		collapseA, collapseB float64
+	}{{"no collapses", 0, 0}, {"10% of one side", 0.1, 0}, {"10% of both", 0.1, 0.1}, {"30% of one side", 0.3, 0}} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(1, 2))
+			allA, allB := scores(random, 400_000, c.collapseA, c.collapseB)
+			trueIQM, trueMean := IQM(allA), Mean(allA)-Mean(allB)
+			trueDifference := trueIQM - IQM(allB)
+			covered := func(truth float64, estimates ...Estimate) (share float64) {
+				for _, e := range estimates {
+					if e.Low <= truth && truth <= e.High {
+						share += 1 / float64(*coverageStudies)
+					}
+				}
+				return share
+			}
+			var samples, differences [][]float64
+			var paired, shares float64
+			for range *coverageStudies {
+				a, b := scores(random, *coverageSeeds, c.collapseA, c.collapseB)
+				samples, differences = append(samples, a), append(differences, Differences(a, b))
+				paired += covered(trueDifference, PairedDifference(a, b))
+				lostA, lostB := make([]bool, len(a)), make([]bool, len(b))
+				for i := range a {
+					lostA[i], lostB[i] = a[i] < 0.4, b[i] < 0.4
+				}
+				shares += covered(c.collapseA-c.collapseB, PairedShareDifference(lostA, lostB))
+			}
+			iqm := covered(trueIQM, ByIQM.Intervals(samples)...)
+			t.Logf("IQM %.3f, paired difference %.3f, difference of shares %.3f; a mean difference would have %.3f",
+				iqm, paired, shares, covered(trueMean, ByMean.Intervals(differences)...))
+			if lowest := math.Min(iqm, math.Min(paired, shares)); lowest < 0.9 {
+				t.Errorf("a 95%% interval covers the truth in only %.1f%% of studies", 100*lowest)
+			}
+		})
+	}
+}
