@@ -90,7 +90,7 @@ func (r *Result) finding() string {
 // convergence draws each error by sweep, beside the γᵏ that bounds it.
 func convergence(results []*Result) []page.Block {
 	panel := figure.Panel{X: figure.Axis{Label: "sweep k"}, Y: figure.Axis{Label: "largest error of a value", Log: true}}
-	caption := "Solid: the true error after k sweeps. Dashed: γᵏ times the first error, which the contraction theorem says it cannot exceed."
+	caption := "Solid: the true error after k sweeps. Dashed: γ^k times the first error, which the contraction theorem says it cannot exceed."
 	switch results[0].Method {
 	case dp.Linear:
 		return nil
@@ -99,7 +99,7 @@ func convergence(results []*Result) []page.Block {
 	}
 	shortest, longest := math.MaxInt, 0
 	for i, r := range results {
-		errs, bound := figure.Series{Name: r.Label(), Color: i}, figure.Series{Color: i, Style: figure.Dashed}
+		errs, bound := figure.Series{Name: r.Label(), Color: i}, figure.Series{Color: figure.Gray, Style: figure.Dashed}
 		// Every early sweep, and then ever fewer: the axis may be logarithmic.
 		growth := math.Pow(float64(len(r.Errors)), 1.0/drawnSweeps)
 		for k := 1; k <= len(r.Errors); k = max(k+1, min(int(float64(k)*growth), len(r.Errors))) {
@@ -107,7 +107,7 @@ func convergence(results []*Result) []page.Block {
 			bound.Y = append(bound.Y, r.InitialError*math.Pow(r.Group.Gamma, float64(k)))
 		}
 		bound.X = errs.X
-		panel.Series = append(panel.Series, bound, errs)
+		panel.Series = append(panel.Series, errs, bound)
 		shortest, longest = min(shortest, len(r.Errors)), max(longest, len(r.Errors))
 	}
 	panel.X.Log = longest > 20*shortest

@@ -52,7 +52,11 @@ func (r *Result) print(text *strings.Builder) error {
 		text.WriteString("\n")
 	}
 	line := func(name, value string) { fmt.Fprintf(text, "%-17s %s\n", name, value) }
-	line("start value", r.startText())
+	start := r.startText()
+	if r.Start != 0 && math.Abs(r.Start) < r.Bound {
+		start += " (smaller than the error bound)"
+	}
+	line("start value", start)
 	line(fmt.Sprintf("within %d steps", r.World.MaxSteps), r.episodeText())
 	line("method", fmt.Sprintf("%s, %s, %s", r.Method, r.effort(), r.verdict()))
 	line("error bound", r.boundText())
