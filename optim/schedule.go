@@ -25,7 +25,8 @@ type segment struct {
 	shape          shape
 	from, to       float64 // a decay is from / (offset + count)^power; flat has both equal
 	offset, power  float64
-	steps, percent float64 // the length; at most one is set
+	powers         *powerTable // of a decay whose power is not 1
+	steps, percent float64     // the length; at most one is set
 }
 
 // Constant returns the schedule that is always value.
@@ -87,7 +88,7 @@ func (g *segment) decay(count float64) float64 {
 	case 0.5:
 		return g.from / math.Sqrt(base)
 	}
-	return g.from * math.Exp(-g.power*math.Log(base)) // faster than math.Pow
+	return g.from * g.powers.of(base)
 }
 
 // ramp returns the value at a share of the way, from 0 to 1. Rounding never takes it past an end.

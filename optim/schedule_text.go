@@ -167,6 +167,9 @@ func parseDecay(scale float64, denominator string) (g segment, err error) {
 	if g.offset < 0 || g.power <= 0 {
 		return g, errors.New("a decay needs an offset of at least 0 and a power above 0")
 	}
+	if g.power != 1 {
+		g.powers = newPowerTable(g.power)
+	}
 	return g, nil
 }
 
