@@ -203,14 +203,14 @@ var (
 	leadingTabs = regexp.MustCompile(`(?m)^\t+`)
 	blankLine   = regexp.MustCompile(`(?m)^[ \t]+$`)
 	// An escaped backslash is matched too, so that its second half starts nothing.
-	surrogatePair = regexp.MustCompile(`\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w`)
+	jsonOnlyEscape = regexp.MustCompile(`\\[\\/]|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w`)
 )
 
 // forYAML rewrites, line for line, what is ordinary in a file but that the YAML library refuses:
-// a tab alone on a line and, in JSON, tabs around the document and emoji escaped in two halves.
+// a tab alone on a line and, in JSON, tabs around the document, \/ and emoji escaped in two halves.
 func forYAML(text string) string {
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		text = surrogatePair.ReplaceAllStringFunc(leadingTabs.ReplaceAllString(text, " "), func(escape string) string {
+		text = jsonOnlyEscape.ReplaceAllStringFunc(leadingTabs.ReplaceAllString(text, " "), func(escape string) string {
 			var character string
 			if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &character) != nil {
 				return escape
