@@ -12,6 +12,7 @@ import (
 	"github.com/gridtruth/gridtruth/env/state"
 	"github.com/gridtruth/gridtruth/env/worlds"
 	"github.com/gridtruth/gridtruth/experiments"
+	"github.com/gridtruth/gridtruth/experiments/report"
 )
 
 // newLadder builds three rungs. On each, action 0 gives up and action 1 climbs; the top pays 1.
@@ -119,6 +120,9 @@ sweep: {agent.memory: [1, 2, 3]}`), nil)
 	dir, _ := os.MkdirTemp("", "ladder")
 	defer func() { _ = os.RemoveAll(dir) }()
 	saved, err := experiments.Train(context.Background(), study, experiments.Options{Dir: dir})
+	if err == nil {
+		_, err = report.Write(context.Background(), dir, saved) // dir/report.html
+	}
 	if err != nil {
 		log.Print(err)
 		return
