@@ -1,7 +1,6 @@
 package experiments
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -37,7 +36,10 @@ func (t *trainer) confirm(ctx context.Context, study *configs.Study) error {
 		for i, rival := range rivals {
 			finals[i], seeds = rival.Finals(), without(seeds, rival.EarlierSeeds)
 		}
-		objective := cmp.Or(study.Report.RankBy, stats.Objective(rivals[0].Algorithm, groups[rivals[0]].World.Bandit))
+		objective := study.Report.RankBy
+		if !slices.ContainsFunc(slices.Concat(finals...), func(final stats.Final) bool { _, has := final.Metrics[objective]; return has }) {
+			objective = stats.Objective(rivals[0].Algorithm, groups[rivals[0]].World.Bandit) // as the report does
+		}
 		winner := rivals[stats.Rank(finals, objective)[0]]
 		plan := winner.GroupPlan
 		plan.Dir, plan.Seeds, plan.EarlierSeeds = path.Join("confirmation", path.Base(plan.Dir)), seeds, nil

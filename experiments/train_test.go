@@ -256,7 +256,7 @@ func TestAChangedConfigIsRefusedWithTheDifference(t *testing.T) {
 }
 
 func TestConfirmationRunsTheWinnerOnReservedSeeds(t *testing.T) {
-	const config = `{env: {name: cliff-walking}, steps: 30000, eval_every: 30000, seeds: 2, confirm: [70, 71, 72],
+	const config = `{env: {name: cliff-walking}, steps: 30000, eval_every: 30000, seeds: 2, confirm: [70, 71, 72], report: {rank_by: exact/test_value},
 		agent: {algo: q_learning}, sweep: {gamma: [0.9, 0.99], agent.learning_rate: [0, 0.5]}}`
 	study := parse(t, config)
 	partial, log := train(t, study, Options{Conclude: true})

@@ -131,9 +131,9 @@ func (j Job) pin(dir, folder string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := filepath.Join(folder, fmt.Sprintf("gridtruth-%.4x", sha256.Sum256(binary)))
+	program := filepath.Join(folder, fmt.Sprintf("bin-%.4x", sha256.Sum256(binary)), "gridtruth")
 	config := filepath.Join(dir, fmt.Sprintf("slurm-%.4x.yaml", sha256.Sum256(j.Config)))
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(program), 0o777); err != nil {
 		return nil, err
 	}
 	err = errors.Join(results.WriteFile(program, binary), os.Chmod(program, 0o755), results.WriteFile(config, j.Config))
