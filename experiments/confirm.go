@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/gridtruth/gridtruth/configs"
 	"github.com/gridtruth/gridtruth/experiments/results"
@@ -66,13 +65,13 @@ func (t *trainer) confirm(ctx context.Context, study *configs.Study) error {
 	return t.runAll(ctx, winners, plans)
 }
 
-// contests returns the sets of two or more groups that share a variant, a world and a discount.
+// contests returns the sets of two or more groups that share a variant and a task.
 func contests(groups []*results.Group) [][]*results.Group {
 	var sets [][]*results.Group
 	index := map[string]int{}
 	for _, group := range groups {
 		problem := maps.Clone(group.Description)
-		maps.DeleteFunc(problem, func(key, _ string) bool { return key != "gamma" && !strings.HasPrefix(key, "env.") })
+		maps.DeleteFunc(problem, func(key, _ string) bool { return !results.DefinesTask(key) })
 		key := fmt.Sprintf("%q %q", group.Variant, problem)
 		if _, known := index[key]; !known {
 			index[key], sets = len(sets), append(sets, nil)

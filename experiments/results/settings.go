@@ -48,6 +48,18 @@ func (s Settings) MarshalJSON() ([]byte, error) {
 	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
 
+// DefinesTask reports whether a key changes the problem, so that groups which differ in it are not
+// ranked together. How a world is observed changes neither its values nor its optimum.
+func DefinesTask(key string) bool {
+	switch key {
+	case "gamma", "agent.policy":
+		return true
+	case "env.observation", "env.view_size", "env.goal_direction":
+		return false
+	}
+	return strings.HasPrefix(key, "env.")
+}
+
 // Label names the group for a reader, as in "ppo learning_rate=0.001". It holds users' text.
 func (g *GroupPlan) Label() string {
 	words := []string{g.Variant}
