@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gridtruth/gridtruth/env"
 )
@@ -80,6 +81,8 @@ func (in inputs) content(path string, isText bool) ([]byte, error) {
 		size += int64(len(other.content))
 	}
 	switch {
+	case !utf8.ValidString(path):
+		return nil, fmt.Errorf("the path %q is not UTF-8, so a config cannot hold it", path)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a plain file", path)
 	case size > maxInputBytes:

@@ -131,7 +131,8 @@ func checkCommas(list *yaml.Node, t reflect.Type, swept, bracketed bool) error {
 		padded := len(right[1]) > 1 && right[1][0] == '0'
 		fraction := !whole || right[2] != ""
 		// Sizes come in powers of two: 64,128 is two of them.
-		thousands := len(left[1]) <= 3 && left[1] != "0" && len(right[1]) == 3 && !(powerOfTwo(left[1]) && powerOfTwo(right[1]))
+		sizes := powerOfTwo(left[1]) && powerOfTwo(right[1])
+		thousands := len(left[1]) <= 3 && left[1] != "0" && len(right[1]) == 3 && !sizes
 		if padded ||
 			fraction && (spaced || swept && (len(items) == 2 || repeated)) ||
 			thousands && whole && (spaced || !bracketed && !slices.ContainsFunc(items[1:], notThreeDigits)) {

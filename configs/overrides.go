@@ -2,6 +2,7 @@ package configs
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -9,6 +10,9 @@ import (
 // readOverride takes in one key=value of the command line. Its paths start from dir.
 func (o *outline) readOverride(text, dir string) error {
 	from := &origin{name: "override " + brief(text), dir: dir}
+	if !utf8.ValidString(text) {
+		return from.errorf(nil, nil, "it is not UTF-8 text")
+	}
 	key, value, found := strings.Cut(text, "=")
 	key = strings.TrimSpace(key)
 	if !found || key == "" {

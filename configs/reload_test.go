@@ -132,7 +132,7 @@ func FuzzConfig(f *testing.F) {
 
 func FuzzOverride(f *testing.F) {
 	for _, override := range []string{
-		"gamma=0,9", "seeds=[7,8]", "agent.hidden=[32,32],[]", "variants.b.agent.target_kl=0.02", "name='a, b'",
+		"name=\x13\xc3\xc3 b\"", "gamma=0,9", "seeds=[7,8]", "agent.hidden=[32,32],[]", "variants.b.agent.target_kl=0.02", "name='a, b'",
 		"sweep.steps=[1e3, 2e3]", "env={map: [SG]}", "env.tiles.H.reward=-1,-2.5", "agent.policy_kwargs=dict(net_arch=[8, 8])",
 	} {
 		f.Add(override, "agent.learning_rate=lin_0.1,1/n")

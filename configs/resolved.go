@@ -32,7 +32,8 @@ func (v *variant) noteBase(d *draft) {
 		written := slices.ContainsFunc(d.applied, func(a assignment) bool {
 			return a.list == nil && (under(l.path, a.path...) || a.explorationPart() >= 0 && l.key() == "agent.epsilon")
 		})
-		keep := written || !(l.path[0] == "gamma" && envSwept || l.path[0] == "agent" && algoSwept)
+		varies := l.path[0] == "gamma" && envSwept || l.path[0] == "agent" && algoSwept
+		keep := written || !varies
 		for _, axis := range v.axes {
 			if part := axis.explorationPart(); part >= 0 && l.key() == "agent.epsilon" {
 				l.node = word(withExploration(l.node.Value, part, explorationDefault[part]))
