@@ -3,6 +3,7 @@ package dp
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 // A transition matrix is worth squaring up to a size, and beyond a time limit.
@@ -55,7 +56,7 @@ func (w *walk) double(ctx context.Context, steps int, total *Episode) error {
 			out[s] /= whole
 		}
 	}
-	here, next := append(mass[:n:n], 1), make([]float64, width)
+	here, next := slices.Concat(mass, []float64{1}), make([]float64, width)
 	for _, p := range mass {
 		here[n] -= p
 	}

@@ -85,7 +85,7 @@ func (e *Evaluator) Occupancy(ctx context.Context, d []float64) (bool, error) {
 // elimination would take on a grid, and then eliminates after all.
 func (e *Evaluator) solve(ctx context.Context, x []float64, transposed bool) error {
 	if !e.factored {
-		p := (*pattern)(nil)
+		var p *pattern
 		if e.eliminate {
 			p = e.pattern
 		} else {

@@ -24,11 +24,11 @@ func must[T any](value T, err error) T {
 
 func named(name string) *env.World { return must(worlds.Build(worlds.Spec{Name: name})) }
 
-// field is an open square with the start and the goal in opposite corners.
-func field(side int, slip, stepReward float64) *env.World {
+// field is a slippery open square with the start and the goal in opposite corners.
+func field(side int, stepReward float64) *env.World {
 	rows := slices.Repeat(worlds.Rows{strings.Repeat(".", side)}, side)
 	rows[0], rows[side-1] = "S"+rows[0][1:], rows[0][1:]+"G"
-	return must(worlds.Build(worlds.Spec{Map: rows, Slip: &slip, StepReward: &stepReward}))
+	return must(worlds.Build(worlds.Spec{Map: rows, Slip: new(0.2), StepReward: &stepReward}))
 }
 
 type (

@@ -17,7 +17,7 @@ func eliminating(t *testing.T, m *Model) *Model {
 
 func TestIterationAgreesWithEliminationOnALargeGrid(t *testing.T) {
 	for stepReward, gammas := range map[float64][]float64{0: {0.99, 1}, -1: {0.99, 0.99999, 1}} {
-		mdp := field(65, 0.2, stepReward).MDP
+		mdp := field(65, stepReward).MDP
 		for _, gamma := range gammas {
 			m := model(t, mdp, gamma)
 			if m.eliminate {
@@ -36,8 +36,18 @@ func TestIterationAgreesWithEliminationOnALargeGrid(t *testing.T) {
 	}
 }
 
+func TestATinyStartValueHasDigitsOfItsOwn(t *testing.T) {
+	m := model(t, field(65, 0).MDP, 0.85)
+	want := must(eliminating(t, m).Optimal(t.Context())).Start
+	if want > Tolerance/10 {
+		t.Fatalf("%g is not tiny", want)
+	}
+	near(t, "the start value", must(m.Optimal(t.Context())).Start, want, 1e-7*want)
+	near(t, "by value iteration", traced(t, m, ValueIteration, nil).Start, want, 1e-4*want)
+}
+
 func TestSolversStopWhenCancelled(t *testing.T) {
-	mdp := field(70, 0.2, 0).MDP
+	mdp := field(70, 0).MDP
 	m := model(t, mdp, 0.99)
 	answer, small := must(m.Optimal(t.Context())), eliminating(t, m)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -63,7 +73,7 @@ func TestSolversStopWhenCancelled(t *testing.T) {
 func TestFastSweepsGiveThePlainOnesBytes(t *testing.T) {
 	for _, c := range []struct{ side, sweeps int }{{40, 300}, {260, 4}} { // one settles in part, and one is shared among cores
 		for _, inPlace := range []bool{false, true} {
-			m := model(t, field(c.side, 0.2, -float64(c.side/100)).MDP, 0.9)
+			m := model(t, field(c.side, -float64(c.side/100)).MDP, 0.9)
 			op, n := newOperator(m, nil), m.MDP.States()
 			plain, fast := make([]float64, n), newSweeper(op, make([]float64, n), nil)
 			for sweep := range c.sweeps {
@@ -82,7 +92,7 @@ func TestFastSweepsGiveThePlainOnesBytes(t *testing.T) {
 }
 
 func BenchmarkSolve1000x1000(b *testing.B) {
-	mdp := field(1000, 0.2, 0).MDP
+	mdp := field(1000, 0).MDP
 	for b.Loop() {
 		if !traced(b, model(b, mdp, 0.99), ValueIteration, nil).Converged {
 			b.Fatal("not converged")

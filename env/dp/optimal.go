@@ -78,9 +78,16 @@ func (m *Model) climb(ctx context.Context) (values []float64, converged bool, er
 	}
 	values = slices.Repeat([]float64{floor / (1 - m.Gamma)}, m.MDP.States())
 	sweeps := newSweeper(newOperator(m, nil), values, nil)
-	for sweeps.count < 3000 && !converged && ctx.Err() == nil {
+	for start := math.NaN(); sweeps.count < 3000 && ctx.Err() == nil; {
 		change := max(sweeps.inPlace(true), sweeps.inPlace(false))
-		converged = change <= Tolerance/10*(1-m.Gamma)*Scale(values)
+		if converged = change <= Tolerance/10*(1-m.Gamma)*Scale(values); !converged {
+			continue
+		}
+		// Far from any reward the start's value is below the tolerance, and its own digits are still wanted.
+		before := start
+		if start = m.StartValue(values); change == 0 || math.Abs(start-before) < Tolerance*math.Abs(start) {
+			break
+		}
 	}
 	return values, converged, ctx.Err()
 }

@@ -96,7 +96,7 @@ func (m *Model) Trace(ctx context.Context, method Method, answer *Solution, limi
 			ahead *= m.Gamma / (1 - m.Gamma)
 			bound = min(bound, ahead+noise*scale/(1-m.Gamma))
 		}
-		// Far from any reward the start's value is below the tolerance, and its own digits are still wanted.
+		// As in climb, a tiny start value is taken to digits of its own.
 		near := max(ahead, min(off, bound)) <= wanted && !(math.Abs(m.StartValue(sweeps.values)-answer.Start) > 1e-7*math.Abs(answer.Start))
 		t.Converged = off <= Tolerance*scale && (near || residual <= noise*scale)
 	}
