@@ -38,7 +38,7 @@ type Study struct {
 type Report struct {
 	RankBy    string  `yaml:"rank_by" doc:"The final metric that ranks settings; by default the one that suits the algorithm"`
 	Solved    float64 `yaml:"solved" doc:"A run is solved if its final exact/gap is at most this share of the optimum's magnitude"`
-	Collapsed float64 `yaml:"collapsed" doc:"A run has collapsed if it diverged, or gave back at least this share of its best gain"`
+	Collapsed float64 `yaml:"collapsed" doc:"A run has collapsed if it diverged, or gave back at least this share of its best gain in value or in success"`
 }
 
 // DefaultReport returns the section's defaults.
