@@ -173,9 +173,13 @@ func (p *problem) chooseDrawn() {
 	}
 }
 
-// bestDrawn returns up to limit of the drawn groups, the best ones, in the order of the config.
+// bestDrawn returns up to limit of the drawn groups in the order of the config. Each variant's
+// best is chosen before any one's second.
 func (p *problem) bestDrawn(limit int) []*group {
-	chosen := slices.SortedFunc(slices.Values(p.drawn), byRank)[:min(len(p.drawn), limit)]
+	contenders := p.contenders()
+	chosen := slices.SortedFunc(slices.Values(p.drawn), func(a, b *group) int {
+		return cmp.Or(cmp.Compare(indicator(slices.Contains(contenders, b)), indicator(slices.Contains(contenders, a))), byRank(a, b))
+	})[:min(len(p.drawn), limit)]
 	return filter(p.drawn, func(g *group) bool { return slices.Contains(chosen, g) })
 }
 

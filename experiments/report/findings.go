@@ -14,9 +14,6 @@ import (
 const mostContenders = 4
 
 func (a *analysis) findings() []page.Finding {
-	if len(a.problems) == 0 {
-		return []page.Finding{{Sentences: []string{"No run has finished, so there is nothing to find yet."}}}
-	}
 	findings := a.generalisationFindings()
 	if findings == nil {
 		for _, p := range a.featured() {
@@ -40,13 +37,18 @@ func (p *problem) sentences() []string {
 	sweeps := each(contenders, func(winner *group) []*group {
 		return filter(p.ranked, func(g *group) bool { return g.family == winner.family })
 	})
-	var sentences []string
+	footing := "on the seeds that chose it, which flatters the variants that had a sweep."
 	if len(contenders) > 1 && !slices.ContainsFunc(contenders, func(g *group) bool { return !g.confirmed() }) {
-		contenders = each(contenders, func(g *group) *group { return g.confirmation })
-		sentences = append(sentences, "Each variant is compared at its best setting, on the reserved seeds of the confirmation.")
+		contenders, footing = each(contenders, func(g *group) *group { return g.confirmation }), "on the reserved seeds of the confirmation."
 	}
+	var sentences []string
 	if p.control() && len(contenders[0].runs) > 1 {
-		sentences = append(sentences, shareSentences(contenders)...)
+		sentences = shareSentences(contenders)
+	}
+	for _, g := range contenders {
+		if n := g.countRuns((*run).diverged); n > 0 && len(g.runs) > 1 {
+			sentences = append(sentences, fmt.Sprintf("%s diverged on %s of %s.", g.label, whole(n), count(len(g.runs), "seed")))
+		}
 	}
 	if len(p.groups) == 1 || len(contenders[0].runs) < leastSeeds {
 		for _, g := range contenders {
@@ -56,6 +58,9 @@ func (p *problem) sentences() []string {
 	for _, rival := range contenders[1:] {
 		sentences = append(sentences, compare(contenders[0], rival, p.objective).scoreSentence())
 		sentences = append(sentences, updateSentences(contenders[0], rival)...)
+	}
+	if len(sweeps) > 1 && slices.ContainsFunc(sweeps, func(sweep []*group) bool { return len(sweep) > 1 }) {
+		sentences = append(sentences, "These comparisons take each variant at its best setting, "+footing)
 	}
 	for _, sweep := range sweeps {
 		sentences = append(sentences, sweepSentences(sweep, len(sweeps) == 1)...)
@@ -88,8 +93,7 @@ func (p *problem) optimumSentence() string {
 func (p *problem) aliased() bool {
 	worlds := partition(p.groups, func(g *group) string { return fmt.Sprintf("%p", g.config.World) })
 	return slices.ContainsFunc(worlds, func(same []*group) bool {
-		observations := same[0].config.World.Observations
-		return observations.Kind != "onehot" && same[0].config.World.Aliased()
+		return same[0].config.World.Aliased()
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gridtruth/gridtruth/experiments/report/page"
 	"github.com/gridtruth/gridtruth/experiments/results"
@@ -19,15 +20,15 @@ type flag struct {
 const hopeless = 0.01
 
 var flags = []flag{
-	{"did not finish", "They are missing from every statistic; the same train command completes them.",
+	{"did not finish", "Such runs are missing from every statistic; the same train command completes them.",
 		func(_ *group, r *run) bool { return r.Status == results.Unfinished }},
-	{"failed", "They are missing from every statistic; the same train command tries them again.",
+	{"failed", "Such runs are missing from every statistic; the same train command tries them again.",
 		func(_ *group, r *run) bool { return r.Status == results.Failed }},
 	{"diverged", "Such runs rank last in every statistic.",
 		func(_ *group, r *run) bool { return r.diverged() }},
 	{"ended with a policy worth −∞", "At γ = 1 that is a policy that may never finish. Such runs rank last in value.",
 		func(_ *group, r *run) bool { return r.endless() }},
-	{"never saw a reward", "They had nothing to learn from, so their scores reflect exploration alone.",
+	{"never saw a reward", "With nothing to learn from, such runs say little about their settings.",
 		func(_ *group, r *run) bool { return r.Status == results.Done && !r.SawReward }},
 	{"never reached a goal in training", "A curve that rises there shows only what was avoided.",
 		func(g *group, r *run) bool {
@@ -70,11 +71,15 @@ func (a *analysis) missingSentence() string {
 	if finished == all {
 		return ""
 	}
-	return fmt.Sprintf("This study is partial, with %s of %s missing. What follows rests on the other %s and may change.", whole(all-finished), count(all, "run"), whole(finished))
+	sentence := fmt.Sprintf("This study is partial, with %s of %s missing.", whole(all-finished), count(all, "run"))
+	if finished == 0 {
+		return sentence + " No run has finished, so there is nothing to find yet."
+	}
+	return sentence + " What follows rests on the other " + whole(finished) + " and may change."
 }
 
 func (a *analysis) warnings() []string {
-	const mostNamed = 4
+	const mostNamed, mostSeedsNamed = 4, 6
 	var warnings []string
 	for _, f := range flags {
 		var places []string
@@ -84,17 +89,17 @@ func (a *analysis) warnings() []string {
 			if len(runs) == 0 {
 				continue
 			}
-			seeds := "seed " + list(each(runs, func(r *results.Run) string { return strconv.FormatUint(r.Seed, 10) }), mostNamed)
-			if len(runs) > 1 {
-				seeds = "seeds" + seeds[len("seed"):]
-			}
-			places, total = append(places, g.flagLabel()+" ("+seeds+")"), total+len(runs)
+			seeds := list(each(runs, func(r *results.Run) string { return strconv.FormatUint(r.Seed, 10) }), mostSeedsNamed)
+			places, total = append(places, g.flagLabel()+" on "+plural(len(runs), "seed")+" "+seeds), total+len(runs)
 			if at := slices.IndexFunc(runs, func(r *results.Run) bool { return r.Cause != "" }); at >= 0 && cause == "" {
 				cause = " The first cause given: " + runs[at].Cause + "."
 			}
 		}
 		if total > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s %s: %s. %s%s", count(total, "run"), f.name, list(places, mostNamed), f.consequence, cause))
+			if len(places) > mostNamed {
+				places = append(places[:mostNamed], "and "+count(len(places)-mostNamed, "more setting"))
+			}
+			warnings = append(warnings, fmt.Sprintf("%s %s: %s. %s%s", count(total, "run"), f.name, strings.Join(places, "; "), f.consequence, cause))
 		}
 	}
 	for _, p := range a.featured() {

@@ -40,7 +40,7 @@ func (a *analysis) generalisationFindings() []page.Finding {
 	most := slices.MaxFunc(lines[0], byLevels).problem
 	contenders := most.contenders()
 	for _, rival := range contenders[1:min(len(contenders), mostContenders)] {
-		finding.Sentences = append(finding.Sentences, "With the most levels: "+compare(contenders[0], rival, testSuccess).scoreSentence())
+		finding.Sentences = append(finding.Sentences, compare(contenders[0], rival, testSuccess).scoreSentence()+" That is with the most levels.")
 	}
 	if len(contenders) > 1 && len(contenders) < len(most.groups) {
 		finding.Sentences = append(finding.Sentences, "That compares each variant's best setting on the seeds that chose it, so it is unconfirmed.")

@@ -54,13 +54,13 @@ func (g *group) robbinsMonro() string {
 	schedule, _ := g.stepSize()
 	switch verdict := schedule.RobbinsMonro(); {
 	case g.Algorithm == "trpo":
-		return "not a step size"
+		return "n/a"
 	case verdict.Met():
 		return "met"
 	case verdict.SumDiverges:
-		return "fails: Σα² = ∞"
+		return "fails: Σα²=∞"
 	}
-	return "fails: Σα < ∞"
+	return "fails: Σα<∞"
 }
 
 func (p *problem) scheduleSentences() []string {
@@ -86,7 +86,7 @@ func (p *problem) scheduleSentences() []string {
 func (a *analysis) scheduleSection() page.Section {
 	return a.section("Step-size schedules", (*problem).scheduleBlocks,
 		"In a schedule, n counts the updates of one table entry (or of a network) and t counts all environment steps. Robbins and Monro's conditions, "+
-			"Σα = ∞ and Σα² < ∞, are read from the schedule's form. They concern a table trained for ever, and say nothing of a finite run or of Adam.")
+			"Σα = ∞ and Σα² < ∞, are read from the schedule's form. They concern a table trained for ever, and say nothing of a finite run, of Adam, or of TRPO's radius.")
 }
 
 func (p *problem) scheduleBlocks() []page.Block {

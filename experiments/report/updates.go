@@ -20,10 +20,9 @@ func (p *problem) klSource() string {
 
 // cloud draws a dot for each sampled update. It returns no panel if no update has both numbers.
 func (p *problem) cloud(x, y figure.Axis, point func(update) (x, y float64)) []figure.Panel {
-	const mostClouds = 4
 	panel := figure.Panel{X: x, Y: y}
 	var xs []float64
-	for _, g := range p.bestDrawn(mostClouds) {
+	for _, g := range p.bestDrawn(min(max(len(p.families()), 3), mostContenders)) {
 		series := figure.Series{Name: g.legend, Color: g.color, Style: figure.Cloud}
 		for _, u := range g.updates {
 			if x, y := point(u); isFinite(x) && isFinite(y) {

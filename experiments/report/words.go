@@ -33,12 +33,14 @@ func titleOf(metric string) string {
 	return string(unicode.ToUpper(name[0])) + string(name[1:])
 }
 
-func count(n int, noun string) string {
+func plural(n int, noun string) string {
 	if n == 1 {
-		return "1 " + noun
+		return noun
 	}
-	return whole(n) + " " + noun + "s"
+	return noun + "s"
 }
+
+func count(n int, noun string) string { return whole(n) + " " + plural(n, noun) }
 
 func whole(n int) string {
 	if n < 1000 {

@@ -67,7 +67,11 @@ func (c Center) Intervals(samples [][]float64) []Estimate {
 // widen covers the mean's interval, which feels every seed, or the range if the mean is not finite.
 func (e *Estimate) widen(sample []float64) {
 	low, high := floats.Min(sample), floats.Max(sample)
-	if low < high && !math.IsInf(high-low, 0) {
+	if low == high { // the resamples differ by rounding alone
+		e.Low, e.High = e.Value, e.Value
+		return
+	}
+	if !math.IsInf(high-low, 0) {
 		mean := ByMean.bootstrap([][]float64{sample}, 1)[0]
 		low, high = mean.Low, mean.High
 	}

@@ -35,10 +35,10 @@ type scale struct {
 // position is infinite for a value beyond either end of any axis.
 func (a Axis) position(value float64) float64 {
 	switch {
+	case math.Abs(value) > 1e280 && (value > 0 || !a.Log): // a range and its margins must not overflow
+		return value * math.Inf(1)
 	case a.Log:
 		return math.Log10(max(value, 0))
-	case math.Abs(value) > 1e300: // a range's width must not overflow
-		return value * math.Inf(1)
 	}
 	return value
 }
@@ -75,6 +75,8 @@ func (a Axis) scale(series []Series, along direction) scale {
 		return scale{a, 0, 1}
 	case size < 1e-300:
 		margin = 1
+	case margin < 1e-8*size && a.Log:
+		margin = 0.5
 	case margin < 1e-8*size: // constant but for rounding
 		margin = 0.1 * size
 	}
@@ -95,10 +97,10 @@ func (s scale) apply(axis *plot.Axis, panelWidth vg.Length, along direction) {
 }
 
 func (s scale) nameTicks(axis *plot.Axis, panelWidth vg.Length, along direction) []plot.Tick {
-	room, widest := panelWidth/2, vg.Length(0)
+	room, widest := min(panelWidth/2, 100), vg.Length(0)
 	ticks := make([]plot.Tick, len(s.Names))
 	for i, name := range s.Names {
-		ticks[i] = plot.Tick{Value: float64(i), Label: fit(name, fontSize-1, room)}
+		ticks[i] = plot.Tick{Value: float64(i), Label: wrap(name, fontSize-1, room)}
 		widest = max(widest, axis.Tick.Label.Width(ticks[i].Label))
 	}
 	switch {
@@ -116,8 +118,8 @@ func (s scale) ticks() []plot.Tick {
 	}
 	var ticks []plot.Tick
 	decades := s.high - s.low
-	if decades < 0.8 {
-		for _, tick := range roundTicks(math.Pow(10, s.low), min(math.Pow(10, s.high), math.MaxFloat64)) {
+	if decades < 0.8 && s.low > -300 {
+		for _, tick := range roundTicks(math.Pow(10, s.low), math.Pow(10, s.high)) {
 			ticks = append(ticks, plot.Tick{Value: math.Log10(tick.Value), Label: tick.Label})
 		}
 		return ticks

@@ -5,6 +5,7 @@ package figure
 import (
 	"bytes"
 	"image/color"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -98,6 +99,9 @@ func (p Panel) height(width, usual vg.Length) vg.Length {
 	if p.Grid != nil && p.Grid.Square {
 		return min(usual, 2*gutter+fontSize+(width-barWidth)*vg.Length(p.Grid.rows())/vg.Length(p.Grid.Columns))
 	}
+	if slices.ContainsFunc(p.X.Names, func(name string) bool { return len(name) > 12 }) { // they will be slanted
+		usual += 35
+	}
 	return max(usual, 50+vg.Length(len(p.Y.Names))*1.5*fontSize)
 }
 
@@ -105,7 +109,7 @@ func (p Panel) draw(canvas draw.Canvas) {
 	chart := plot.New()
 	chart.BackgroundColor = nil
 	chart.Title.TextStyle = textStyle(fontSize+0.5, text.XCenter, text.YTop)
-	chart.Title.Text, chart.Title.Padding = fit(p.Title, fontSize+0.5, canvas.Size().X), 4
+	chart.Title.Text, chart.Title.Padding = wrap(p.Title, fontSize+0.5, canvas.Size().X), 4
 	if p.Grid != nil {
 		p.Grid.addTo(chart, p)
 		canvas.Max.X -= barWidth
@@ -116,6 +120,22 @@ func (p Panel) draw(canvas draw.Canvas) {
 		chart.Add(seriesPlotter{p.Series, x, y})
 	}
 	chart.Draw(canvas)
+}
+
+// wrap is fit with a second line, which starts at the space nearest the middle.
+func wrap(label string, size, width vg.Length) string {
+	if line := fit(label, size, width); !strings.Contains(line, "…") {
+		return line
+	}
+	middle := len(label) / 2
+	for offset := range middle {
+		for _, at := range []int{middle - offset, middle + offset} {
+			if label[at] == ' ' {
+				return fit(label[:at], size, width) + "\n" + fit(label[at+1:], size, width)
+			}
+		}
+	}
+	return fit(label, size, width)
 }
 
 // fit makes a label one printable line no wider than width. It cuts the middle, since
