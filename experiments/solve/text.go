@@ -57,7 +57,7 @@ func (r *Result) print(text *strings.Builder) error {
 		start += " (smaller than the error bound)"
 	}
 	line("start value", start)
-	line(fmt.Sprintf("within %d steps", r.World.MaxSteps), r.episodeText())
+	line("episode", fmt.Sprintf("%s (max_steps %d)", r.episodeText(), r.World.MaxSteps))
 	line("method", fmt.Sprintf("%s, %s, %s", r.Method, r.effort(), r.verdict()))
 	line("error bound", r.boundText())
 	rate := ""
