@@ -22,8 +22,9 @@ func newReportCommand(c *console) *cobra.Command {
 		Short: "Rebuild a study's report from its saved results, or compare several studies",
 		Long: `Rebuild a study's report from its saved results, or compare several studies side by side.
 
-It writes report.html, figures/ and tables/ into the first DIR, and prints the ranking and the
-finding. It trains nothing: if the study is partial, the report says which runs are missing.`,
+It writes report.html, figures/ and tables/ into the first DIR, brings each summary.json up to
+date, and prints the ranking and the finding. With --out it only reads the studies. It trains
+nothing: if a study is partial, the report says which runs are missing.`,
 		Example: `  gridtruth report results/lake
   gridtruth report results/before results/after --out results/comparison`,
 		Args: cobra.MinimumNArgs(1),
@@ -37,6 +38,11 @@ finding. It trains nothing: if the study is partial, the report says which runs 
 			}
 			if err != nil {
 				return err
+			}
+			for i := 0; i < len(studies) && out == ""; i++ { // shards leave the summary to this command
+				if err := studies[i].WriteSummary(command.Context()); err != nil {
+					return err
+				}
 			}
 			digest, err := c.writeReport(command.Context(), cmp.Or(out, dirs[0]), studies...)
 			if err != nil {

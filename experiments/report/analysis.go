@@ -168,7 +168,7 @@ func (p *problem) chooseDrawn() {
 	p.drawn = filter(p.groups, func(g *group) bool { return slices.Contains(chosen, g) })
 	for i, g := range p.drawn {
 		if g.drawn, g.color, g.legend = true, i, g.label; len(contenders) == 1 {
-			g.legend = cmp.Or(g.settingsWithout(definesTask), g.label)
+			g.legend = cmp.Or(g.settingsWithout(results.DefinesTask), g.label)
 		}
 	}
 }

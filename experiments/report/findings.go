@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -154,7 +153,7 @@ func updateSentences(a, b *group) []string {
 	if a.iqm(meanKL) < b.iqm(meanKL) {
 		a, b = b, a
 	}
-	if ratio := a.iqm(meanKL) / b.iqm(meanKL); ratio >= 1.25 && !math.IsInf(ratio, 0) && a.Algorithm != b.Algorithm {
+	if ratio := a.iqm(meanKL) / b.iqm(meanKL); ratio >= 1.25 && isFinite(ratio) && a.Algorithm != b.Algorithm && len(a.runs) >= leastSeeds {
 		sentences = append(sentences, fmt.Sprintf("The steps are not of one size: %s moves %.1f times as far in KL as %s (%s against %s an update), which alone could explain a difference.",
 			a.label, ratio, b.label, page.Format(a.iqm(meanKL)), page.Format(b.iqm(meanKL))))
 	}
@@ -169,7 +168,7 @@ func sweepSentences(sweep []*group, inFull bool) []string {
 	winner, objective := sweep[0], sweep[0].objective
 	sentence := fmt.Sprintf("%s ranks first of %s, with %s %s.", winner.label, count(len(sweep), "setting"), nameOf(objective), winner.cell(objective))
 	if winner.confirmed() {
-		sentence += fmt.Sprintf(" Run again on %s, it scores %s: quote this figure.", count(len(winner.confirmation.runs), "reserved seed"), winner.confirmation.cell(objective))
+		sentence += fmt.Sprintf(" Run again on %s that had no part in the choice, it scores %s.", count(len(winner.confirmation.runs), "reserved seed"), winner.confirmation.cell(objective))
 	} else {
 		sentence += " This winner is unconfirmed: the seeds that chose it also scored it, which flatters it."
 	}

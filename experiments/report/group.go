@@ -47,8 +47,8 @@ func newGroup(study *results.Study, saved *results.Group, config *configs.Group,
 	if folder != "" {
 		g.family = folder + ": " + g.family
 	}
-	maps.DeleteFunc(g.task, func(key, _ string) bool { return !definesTask(key) })
-	g.label = g.labelWithout(definesTask)
+	maps.DeleteFunc(g.task, func(key, _ string) bool { return !results.DefinesTask(key) })
+	g.label = g.labelWithout(results.DefinesTask)
 	for _, r := range saved.Runs {
 		if r.Status.Finished() {
 			g.runs = append(g.runs, &run{Run: r})
@@ -61,24 +61,13 @@ func newGroup(study *results.Study, saved *results.Group, config *configs.Group,
 	return g
 }
 
-// definesTask is false for how a world is observed, which changes neither its values nor its optimum.
-func definesTask(key string) bool {
-	switch key {
-	case "gamma", "agent.policy":
-		return true
-	case "env.observation", "env.view_size", "env.goal_direction":
-		return false
-	}
-	return strings.HasPrefix(key, "env.")
-}
-
 func shortKey(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 
 func (g *group) settingsWithout(omit func(key string) bool) string {
 	var words []string
 	for _, setting := range g.Settings {
 		if !omit(setting.Key) && (setting.Key != "agent.algo" || g.Variant != "") {
-			words = append(words, shortKey(setting.Key)+"="+setting.Value)
+			words = append(words, strings.TrimPrefix(shortKey(setting.Key)+"=", "name=")+setting.Value)
 		}
 	}
 	return strings.Join(words, ", ")

@@ -153,7 +153,7 @@ func (a *analysis) linesAlong(key string) (lines [][]*group, name func([]*group)
 // worldSweepBlock follows each setting through a sweep of the world or the discount.
 func (a *analysis) worldSweepBlock() []page.Block {
 	var panels []figure.Panel
-	for _, key := range filter(sweptKeys(a.groups), definesTask) {
+	for _, key := range filter(sweptKeys(a.groups), results.DefinesTask) {
 		lines, name := a.linesAlong(key)
 		if len(lines) == 0 || key == "env.name" || key == levelsKey && a.generalises() {
 			continue
