@@ -22,7 +22,7 @@ func NewA2C() *A2C {
 
 // Validate implements Settings.
 func (s *A2C) Validate(task Task) (Plan, error) {
-	return s.plan(task, s.size(), task.scheduleWithin("vf_coef", &s.VFCoef, 0, unbounded))
+	return s.plan(task, s.size(), task.scheduleUpTo("vf_coef", &s.VFCoef, unbounded))
 }
 
 // New implements Settings.

@@ -57,7 +57,7 @@ type ActorCriticSettings struct {
 // Validate implements Settings.
 func (s *ActorCriticSettings) Validate(task Task) (Plan, error) {
 	plan, err := s.plan(task, task.Observations.MaxActions, 1)
-	return plan, cmp.Or(err, task.scheduleWithin("critic_learning_rate", s.CriticLearningRate, 0, unbounded))
+	return plan, cmp.Or(err, task.scheduleUpTo("critic_learning_rate", s.CriticLearningRate, unbounded))
 }
 
 // actorAndCritic is a softmax policy and an estimate of its value. An algorithm adds Advance.

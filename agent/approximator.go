@@ -88,7 +88,7 @@ func (s *ApproximatorSettings) network() NetworkSettings {
 // plan checks the settings for one approximator per entry of outputs. The first takes InitialWeights.
 func (s *ApproximatorSettings) plan(task Task, outputs ...int) (Plan, error) {
 	if err := cmp.Or(
-		task.scheduleWithin("learning_rate", s.LearningRate, 0, unbounded),
+		task.scheduleUpTo("learning_rate", s.LearningRate, unbounded),
 		positive("reward_scale", s.RewardScale),
 		s.checkInitialWeights(task.Observations.Width, outputs[0]),
 	); err != nil {

@@ -33,17 +33,17 @@ func positive(key string, value float64) error {
 	return env.Invalid(key, fmt.Sprintf("must be above 0, not %v", value))
 }
 
-// scheduleWithin checks that a schedule stays between low and high for the whole run.
+// scheduleUpTo checks that a schedule stays between 0 and high for the whole run.
 // A nil schedule is a setting that is off.
-func (t Task) scheduleWithin(key string, schedule *optim.Schedule, low, high float64) error {
+func (t Task) scheduleUpTo(key string, schedule *optim.Schedule, high float64) error {
 	if schedule == nil {
 		return nil
 	}
 	least, most := schedule.Range(t.Steps)
-	if err := within(key, least, low, high); err != nil {
+	if err := within(key, least, 0, high); err != nil {
 		return err
 	}
-	return within(key, most, low, high)
+	return within(key, most, 0, high)
 }
 
 // allFinite reports whether values holds no NaN and no infinity.

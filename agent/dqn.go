@@ -68,9 +68,9 @@ func (s *DQN) gradientSteps() int {
 // Validate implements Settings.
 func (s *DQN) Validate(task Task) (Plan, error) {
 	if err := cmp.Or(
-		task.scheduleWithin("learning_rate", &s.LearningRate, 0, unbounded),
-		task.scheduleWithin("epsilon", &s.Epsilon, 0, 1),
-		task.scheduleWithin("tau", &s.Tau, 0, 1),
+		task.scheduleUpTo("learning_rate", &s.LearningRate, unbounded),
+		task.scheduleUpTo("epsilon", &s.Epsilon, 1),
+		task.scheduleUpTo("tau", &s.Tau, 1),
 		within("buffer_size", s.BufferSize, 1, MaxReplay),
 		within("learning_starts", s.LearningStarts, 0, 1e15),
 		within("batch_size", s.BatchSize, 1, maxReplayBatch),

@@ -29,7 +29,7 @@ func NewGradientBandit() *GradientBandit {
 
 // Validate implements Settings.
 func (s *GradientBandit) Validate(task Task) (Plan, error) {
-	return task.tablePlan(24), cmp.Or(task.needBandit(), task.scheduleWithin("learning_rate", &s.LearningRate, 0, unbounded))
+	return task.tablePlan(24), cmp.Or(task.needBandit(), task.scheduleUpTo("learning_rate", &s.LearningRate, unbounded))
 }
 
 // New implements Settings.

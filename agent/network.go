@@ -47,7 +47,7 @@ func (s NetworkSettings) validate(task Task, batch int, outputs ...int) (bytes i
 		among("activation", s.Activation, nets.Tanh, nets.ReLU),
 		among("optimizer", s.Optimizer, optim.Adam, optim.SGD, optim.RMSprop),
 		within("optimizer_eps", s.OptimizerEps, 1e-20, 1),
-		task.scheduleWithin("max_grad_norm", s.MaxGradNorm, 0, unbounded),
+		task.scheduleUpTo("max_grad_norm", s.MaxGradNorm, unbounded),
 		positive("reward_scale", s.RewardScale),
 	); err != nil {
 		return 0, err

@@ -43,11 +43,11 @@ func (s RolloutSettings) size() int { return s.NEnvs * s.NSteps }
 // plan checks these settings, then the algorithm's own. No network sees more than batch samples at once.
 func (s RolloutSettings) plan(task Task, batch int, own ...error) (Plan, error) {
 	if err := cmp.Or(
-		task.scheduleWithin("learning_rate", &s.LearningRate, 0, unbounded),
+		task.scheduleUpTo("learning_rate", &s.LearningRate, unbounded),
 		within("n_envs", s.NEnvs, 1, maxEnvs),
 		within("n_steps", s.NSteps, 1, MaxRollout),
-		task.scheduleWithin("gae_lambda", &s.GAELambda, 0, 1),
-		task.scheduleWithin("ent_coef", &s.EntCoef, 0, unbounded),
+		task.scheduleUpTo("gae_lambda", &s.GAELambda, 1),
+		task.scheduleUpTo("ent_coef", &s.EntCoef, unbounded),
 		cmp.Or(own...),
 	); err != nil {
 		return Plan{}, err

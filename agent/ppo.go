@@ -33,10 +33,10 @@ func (s *PPO) Validate(task Task) (Plan, error) {
 	return s.plan(task, s.BatchSize,
 		within("batch_size", s.BatchSize, 1, MaxRollout),
 		within("n_epochs", s.NEpochs, 1, maxEpochs),
-		task.scheduleWithin("clip_range", s.ClipRange, 0, unbounded),
-		task.scheduleWithin("clip_range_vf", s.ClipRangeVF, 0, unbounded),
-		task.scheduleWithin("vf_coef", &s.VFCoef, 0, unbounded),
-		task.scheduleWithin("target_kl", s.TargetKL, 0, unbounded),
+		task.scheduleUpTo("clip_range", s.ClipRange, unbounded),
+		task.scheduleUpTo("clip_range_vf", s.ClipRangeVF, unbounded),
+		task.scheduleUpTo("vf_coef", &s.VFCoef, unbounded),
+		task.scheduleUpTo("target_kl", s.TargetKL, unbounded),
 	)
 }
 

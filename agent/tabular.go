@@ -68,8 +68,8 @@ func (s *TableSettings) Validate(task Task) (Plan, error) {
 
 func (s *TableSettings) check(task Task) error {
 	return cmp.Or(
-		task.scheduleWithin("learning_rate", &s.LearningRate, 0, unbounded),
-		task.scheduleWithin("epsilon", &s.Epsilon, 0, 1),
+		task.scheduleUpTo("learning_rate", &s.LearningRate, unbounded),
+		task.scheduleUpTo("epsilon", &s.Epsilon, 1),
 		within("initial_value", s.InitialValue, -env.MaxReward, env.MaxReward),
 	)
 }

@@ -35,9 +35,9 @@ func NewTRPO() *TRPO {
 // Validate implements Settings.
 func (s *TRPO) Validate(task Task) (Plan, error) {
 	return s.plan(task, s.size(),
-		task.scheduleWithin("target_kl", &s.TargetKL, 0, unbounded),
+		task.scheduleUpTo("target_kl", &s.TargetKL, unbounded),
 		within("cg_max_steps", s.CGMaxSteps, 1, maxEpochs),
-		task.scheduleWithin("cg_damping", &s.CGDamping, 0, unbounded),
+		task.scheduleUpTo("cg_damping", &s.CGDamping, unbounded),
 		positive("line_search_shrinking_factor", s.ShrinkingFactor),
 		within("line_search_shrinking_factor", s.ShrinkingFactor, 0, 1),
 		within("line_search_max_iter", s.LineSearchMaxIter, 1, maxEpochs),

@@ -29,8 +29,8 @@ func NewUCB() *UCB {
 func (s *UCB) Validate(task Task) (Plan, error) {
 	return task.tablePlan(48), cmp.Or(
 		task.needBandit(),
-		task.scheduleWithin("c", &s.C, 0, unbounded),
-		task.scheduleWithin("learning_rate", &s.LearningRate, 0, unbounded),
+		task.scheduleUpTo("c", &s.C, unbounded),
+		task.scheduleUpTo("learning_rate", &s.LearningRate, unbounded),
 	)
 }
 
