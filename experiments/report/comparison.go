@@ -17,19 +17,20 @@ type comparison struct {
 	a, b       *group
 	name       string
 	seeds      int
-	ofA, ofB   float64        // IQMs, or for solved and collapsed, shares
+	ofA, ofB   float64        // averages, or for solved and collapsed, shares
 	difference stats.Estimate // a − b; without an interval below leastSeeds
 	chance     float64        // that a run of a is better than one of b
 }
 
 func compare(a, b *group, name string) comparison {
 	ofA, ofB := paired(a, b, name)
-	c := comparison{a: a, b: b, name: name, seeds: len(ofA), ofA: stats.IQM(ofA), ofB: stats.IQM(ofB)}
+	center := stats.CenterOf(name)
+	c := comparison{a: a, b: b, name: name, seeds: len(ofA), ofA: center.Of(ofA), ofB: center.Of(ofB)}
 	if name == solved || name == collapsed {
 		is := func(x float64) bool { return x == 1 }
 		c.ofA, c.ofB, c.difference = stats.Mean(ofA), stats.Mean(ofB), stats.PairedShareDifference(each(ofA, is), each(ofB, is))
 	} else {
-		c.difference = stats.PairedDifference(ofA, ofB)
+		c.difference = center.PairedDifference(ofA, ofB)
 	}
 	if c.seeds < leastSeeds {
 		c.difference.Low, c.difference.High = math.NaN(), math.NaN()
@@ -88,7 +89,7 @@ func (c comparison) scoreSentence() string {
 	case c.seeds < leastSeeds:
 		return fmt.Sprintf("No verdict on %s against %s: they share %s, and it takes %d.", c.a.label, c.b.label, count(c.seeds, "seed"), leastSeeds)
 	case !c.clear():
-		return fmt.Sprintf("There is no clear difference in final %s between %s and %s: %s.", nameOf(c.name), c.a.label, c.b.label, c.evidence())
+		return fmt.Sprintf("There is no clear difference in final %s between %s and %s: %s.", averageOf(c.name), c.a.label, c.b.label, c.evidence())
 	}
 	c = c.ordered(higher)
 	direction := "lower"
@@ -96,5 +97,5 @@ func (c comparison) scoreSentence() string {
 		direction = "higher"
 	}
 	return fmt.Sprintf("%s ends with %s %s than %s: %s. One of its runs beats one of the other's with probability %.2f.",
-		c.a.label, direction, nameOf(c.name), c.b.label, c.evidence(), c.chance)
+		c.a.label, direction, averageOf(c.name), c.b.label, c.evidence(), c.chance)
 }

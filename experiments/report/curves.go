@@ -32,7 +32,7 @@ func (p *problem) curveMetrics() []string {
 }
 
 func metricAxis(metric string) figure.Axis {
-	axis := figure.Axis{Label: titleOf(metric), Log: metric == valueError || metric == worstError}
+	axis := figure.Axis{Label: capitalised(nameOf(metric)), Log: metric == valueError || metric == worstError}
 	if isChance(metric) {
 		axis.Include = []float64{0, 1}
 	}
@@ -85,7 +85,7 @@ func (p *problem) curveBlocks() []page.Block {
 	caption := p.label + ": exact scores during training."
 	var seeds []page.Block
 	if len(p.ranked[0].runs) > 1 {
-		caption += fmt.Sprintf(" Lines are the %s over seeds, and bands its 95%% interval at each step.", p.groups[0].center())
+		caption += fmt.Sprintf(" Lines are the %s over seeds, and bands its 95%% interval at each step.", stats.CenterOf(p.objective))
 		seeds = p.seedBlock()
 	}
 	if len(p.drawn) < len(p.groups) {
@@ -116,7 +116,7 @@ func (p *problem) seedBlock() []page.Block {
 	for i := range panels {
 		panels[i].Y = axis
 	}
-	return figureBlock(p.file("seeds"), fmt.Sprintf("%s: single seeds (thin, up to %d) and the %s of all (thick).", p.label, mostSeeds, p.groups[0].center()), panels)
+	return figureBlock(p.file("seeds"), fmt.Sprintf("%s: single seeds (thin, up to %d) and the %s of all (thick).", p.label, mostSeeds, stats.CenterOf(p.objective)), panels)
 }
 
 func (a *analysis) loggedSection() page.Section {

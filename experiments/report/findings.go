@@ -41,7 +41,7 @@ func (p *problem) sentences() []string {
 		contenders, footing = each(contenders, func(g *group) *group { return g.confirmation }), "on the reserved seeds of the confirmation."
 	}
 	var sentences []string
-	if p.control() && len(contenders[0].runs) > 1 {
+	if p.control() && p.objective == value && len(contenders[0].runs) > 1 {
 		sentences = shareSentences(contenders)
 	}
 	for _, g := range contenders {
@@ -72,7 +72,7 @@ func (p *problem) sentences() []string {
 }
 
 func (g *group) resultSentence() string {
-	sentence := fmt.Sprintf("%s ends with %s %s", g.label, nameOf(g.objective), g.cell(g.objective))
+	sentence := fmt.Sprintf("%s ends with %s %s", g.label, averageOf(g.objective), g.cell(g.objective))
 	if len(g.runs) == 1 {
 		if g.runs[0].diverged() {
 			return fmt.Sprintf("%s diverged by step %s.", g.label, whole(int(g.runs[0].Steps)))
@@ -101,10 +101,10 @@ func successSentence(groups []*group) string {
 		return ""
 	}
 	if len(groups) == 1 {
-		return fmt.Sprintf("The final policy reaches a goal in %s of episodes.", percent(groups[0].iqm(success)))
+		return fmt.Sprintf("The final policy reaches a goal in %s of episodes.", percent(groups[0].average(success)))
 	}
 	return "The final policies reach a goal in " + list(each(groups, func(g *group) string {
-		return percent(g.iqm(success)) + " (" + g.family + ")"
+		return percent(g.average(success)) + " (" + g.family + ")"
 	}), mostContenders) + " of episodes."
 }
 
@@ -148,14 +148,14 @@ func updateSentences(a, b *group) []string {
 			verdict = fmt.Sprintf("There is no clear difference between %s and %s in the share of updates that make the policy worse", worse.a.label, worse.b.label)
 		}
 		sentences = append(sentences, fmt.Sprintf("%s: %s. Their worst single drops in value are %s and %s.",
-			verdict, worse.evidence(), page.Format(worse.a.iqm(worstDrop)), page.Format(worse.b.iqm(worstDrop))))
+			verdict, worse.evidence(), page.Format(worse.a.average(worstDrop)), page.Format(worse.b.average(worstDrop))))
 	}
-	if a.iqm(meanKL) < b.iqm(meanKL) {
+	if a.average(meanKL) < b.average(meanKL) {
 		a, b = b, a
 	}
-	if ratio := a.iqm(meanKL) / b.iqm(meanKL); ratio >= 1.25 && isFinite(ratio) && a.Algorithm != b.Algorithm && len(a.runs) >= leastSeeds {
+	if ratio := a.average(meanKL) / b.average(meanKL); ratio >= 1.25 && isFinite(ratio) && a.Algorithm != b.Algorithm && len(a.runs) >= leastSeeds {
 		sentences = append(sentences, fmt.Sprintf("The steps are not of one size: %s moves %.1f times as far in KL as %s (%s against %s an update), which alone could explain a difference.",
-			a.label, ratio, b.label, page.Format(a.iqm(meanKL)), page.Format(b.iqm(meanKL))))
+			a.label, ratio, b.label, page.Format(a.average(meanKL)), page.Format(b.average(meanKL))))
 	}
 	return sentences
 }
@@ -166,7 +166,7 @@ func sweepSentences(sweep []*group, inFull bool) []string {
 		return nil
 	}
 	winner, objective := sweep[0], sweep[0].objective
-	sentence := fmt.Sprintf("%s ranks first of %s, with %s %s.", winner.label, count(len(sweep), "setting"), nameOf(objective), winner.cell(objective))
+	sentence := fmt.Sprintf("%s ranks first of %s, with %s %s.", winner.label, count(len(sweep), "setting"), averageOf(objective), winner.cell(objective))
 	if winner.confirmed() {
 		sentence += fmt.Sprintf(" Run again on %s that had no part in the choice, it scores %s.", count(len(winner.confirmation.runs), "reserved seed"), winner.confirmation.cell(objective))
 	} else {
@@ -182,7 +182,7 @@ func sweepSentences(sweep []*group, inFull bool) []string {
 	sentences := []string{sentence, runnerUp.scoreSentence()}
 	if len(sweep) > 2 && runnerUp.seeds >= leastSeeds {
 		last := sweep[len(sweep)-1]
-		sentences = append(sentences, fmt.Sprintf("%s ranks last, with %s %s.", last.label, nameOf(objective), last.cell(objective)))
+		sentences = append(sentences, fmt.Sprintf("%s ranks last, with %s %s.", last.label, averageOf(objective), last.cell(objective)))
 	}
 	return sentences
 }

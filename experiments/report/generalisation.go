@@ -34,8 +34,8 @@ func (a *analysis) generalisationFindings() []page.Finding {
 	for _, line := range lines[:min(len(lines), mostContenders)] {
 		few, many := slices.MinFunc(line, byLevels), slices.MaxFunc(line, byLevels)
 		finding.Sentences = append(finding.Sentences, fmt.Sprintf("Trained on %s, %s succeeds in %s of episodes there and in %s on held-out levels. Trained on %s, it succeeds in %s and %s.",
-			count(int(levels(few)), "level"), name(line), percent(few.iqm(success)), few.cell(testSuccess),
-			whole(int(levels(many))), percent(many.iqm(success)), many.cell(testSuccess)))
+			count(int(levels(few)), "level"), name(line), percent(few.average(success)), few.cell(testSuccess),
+			whole(int(levels(many))), percent(many.average(success)), many.cell(testSuccess)))
 	}
 	most := slices.MaxFunc(lines[0], byLevels).problem
 	contenders := most.contenders()

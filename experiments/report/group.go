@@ -117,12 +117,12 @@ func (g *group) sample(name string) []float64 {
 	return slices.DeleteFunc(each(g.runs, func(r *run) float64 { return r.score(name) }), math.IsNaN)
 }
 
-func (g *group) iqm(name string) float64 { return stats.IQM(g.sample(name)) }
+func (g *group) average(name string) float64 { return stats.CenterOf(name).Of(g.sample(name)) }
 
-// estimate returns the IQM with the interval that summary.json gives it.
+// estimate returns the average with its interval, which for an IQM is the one in summary.json.
 func (g *group) estimate(name string) stats.Estimate {
 	if _, known := g.estimates[name]; !known {
-		g.estimates[name] = stats.ByIQM.Interval(g.sample(name))
+		g.estimates[name] = stats.CenterOf(name).Interval(g.sample(name))
 	}
 	return g.estimates[name]
 }

@@ -68,17 +68,17 @@ func (p *problem) scheduleSentences() []string {
 	if len(estimators) < 2 || len(estimators[0].runs) < leastSeeds || p.groups[0].config.World.Bandit {
 		return nil
 	}
-	slices.SortStableFunc(estimators, func(a, b *group) int { return cmp.Compare(a.iqm(valueError), b.iqm(valueError)) })
+	slices.SortStableFunc(estimators, func(a, b *group) int { return cmp.Compare(a.average(valueError), b.average(valueError)) })
 	var sentences []string
 	if closest := estimators[0]; p.control() && closest != p.ranked[0] {
 		sentences = append(sentences, fmt.Sprintf("The smallest RMS error need not give the best policy: %s has error %s and solves %s seeds, while %s has error %s and solves %s.",
-			closest.label, page.Format(closest.iqm(valueError)), closest.shareCell(solved).Text,
-			p.ranked[0].label, page.Format(p.ranked[0].iqm(valueError)), p.ranked[0].shareCell(solved).Text))
+			closest.label, page.Format(closest.average(valueError)), closest.shareCell(solved).Text,
+			p.ranked[0].label, page.Format(p.ranked[0].average(valueError)), p.ranked[0].shareCell(solved).Text))
 	}
 	if met := filter(estimators, func(g *group) bool { return g.robbinsMonro() == "met" }); len(met) > 1 {
 		best, last := met[0], met[len(met)-1]
 		sentences = append(sentences, fmt.Sprintf("The Robbins–Monro conditions promise convergence, not speed: %d of the %d schedules meet both, and their final RMS errors run from %s (%s) to %s (%s).",
-			len(met), len(estimators), page.Format(best.iqm(valueError)), best.Description[best.stepKey()], page.Format(last.iqm(valueError)), last.Description[last.stepKey()]))
+			len(met), len(estimators), page.Format(best.average(valueError)), best.Description[best.stepKey()], page.Format(last.average(valueError)), last.Description[last.stepKey()]))
 	}
 	return sentences
 }

@@ -95,15 +95,15 @@ func (p *problem) sensitivityBlocks() []page.Block {
 	}
 	curves, heatMaps = curves[:min(len(curves), mostCurves)], heatMaps[:min(len(heatMaps), mostHeatMaps)]
 	shareScale(curves)
-	caption := fmt.Sprintf("%s: final %s against each swept setting, with 95%% intervals.", p.label, nameOf(p.objective))
+	caption := fmt.Sprintf("%s: final %s against each swept setting, with 95%% intervals.", p.label, averageOf(p.objective))
 	if heatMaps != nil {
 		caption += " Other swept settings are held at the winner's values."
 	}
-	if slices.ContainsFunc(p.groups, func(g *group) bool { return !isFinite(g.iqm(p.objective)) }) {
+	if slices.ContainsFunc(p.groups, func(g *group) bool { return !isFinite(g.average(p.objective)) }) {
 		caption += " A point is absent where runs that diverged or are worth −∞ make it infinite."
 	}
 	return append(figureBlock(p.file("sensitivity"), caption, curves),
-		figureBlock(p.file("heat-map"), fmt.Sprintf("%s: final %s (IQM) by two swept settings.", p.label, nameOf(p.objective)), heatMaps)...)
+		figureBlock(p.file("heat-map"), fmt.Sprintf("%s: final %s by two swept settings.", p.label, averageOf(p.objective)), heatMaps)...)
 }
 
 func shareScale(panels []figure.Panel) {
@@ -135,7 +135,7 @@ func heatMap(groups []*group, rowKey, columnKey string) figure.Panel {
 	panel.Grid = &figure.Grid{Columns: len(panel.X.Names), Cells: slices.Repeat([]figure.Cell{{Value: none}}, len(panel.X.Names)*len(panel.Y.Names))}
 	for _, g := range groups {
 		if row, column := slices.Index(panel.Y.Names, g.valueOf(rowKey)), slices.Index(panel.X.Names, g.valueOf(columnKey)); row >= 0 && column >= 0 {
-			score := g.iqm(g.objective)
+			score := g.average(g.objective)
 			panel.Grid.Cells[row*panel.Grid.Columns+column] = figure.Cell{Value: score, Text: page.Format(score)}
 		}
 	}

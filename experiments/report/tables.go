@@ -41,18 +41,18 @@ func intervalColumn(title, header string) page.Column {
 
 var settingField = textField("Setting", func(g *group) string { return g.label })
 
-// metricFields returns a column of IQMs with intervals for each of the names that some group has.
+// metricFields returns a column of averages with intervals for each of the names that some group has.
 func metricFields(groups []*group, names ...string) []field {
 	names = filter(distinct(names, func(name string) string { return name }), func(name string) bool {
 		return slices.ContainsFunc(groups, func(g *group) bool { return g.has(name) })
 	})
 	return each(names, func(name string) field {
-		return field{intervalColumn(titleOf(name), name), func(g *group) page.Cell { return g.cell(name) }}
+		return field{intervalColumn(capitalised(averageOf(name)), name), func(g *group) page.Cell { return g.cell(name) }}
 	})
 }
 
 func shareField(name string) field {
-	return field{intervalColumn(titleOf(name), name), func(g *group) page.Cell { return g.shareCell(name) }}
+	return field{intervalColumn(capitalised(name), name), func(g *group) page.Cell { return g.shareCell(name) }}
 }
 
 var seedsField = field{page.Column{Title: "Seeds", Fields: []string{"seeds", "diverged", "infinite", "missing"}}, func(g *group) page.Cell {
@@ -73,7 +73,11 @@ var seedsField = field{page.Column{Title: "Seeds", Fields: []string{"seeds", "di
 // the chance of success, nor an IQM without the mean and the collapses that it trims away.
 func (p *problem) scoreFields() []field {
 	fields := slices.Concat([]field{settingField, seedsField}, metricFields(p.groups, p.objective))
-	fields = append(fields, numberField("Mean", p.objective+"_mean", func(g *group) float64 { return stats.Mean(g.sample(p.objective)) }))
+	title, other := "Mean", stats.ByMean
+	if stats.CenterOf(p.objective) == other {
+		title, other = "IQM", stats.ByIQM
+	}
+	fields = append(fields, numberField(title, p.objective+"_"+strings.ToLower(title), func(g *group) float64 { return other.Of(g.sample(p.objective)) }))
 	beside := []string{success, testSuccess, bestArm}
 	if p.groups[0].predicts() {
 		beside = []string{worstError}
@@ -104,7 +108,7 @@ func (a *analysis) rankingSection() page.Section {
 }
 
 func (p *problem) rankingBlocks() []page.Block {
-	caption := fmt.Sprintf("%s: final scores, ranked by the IQM of the %s.", p.label, nameOf(p.objective))
+	caption := fmt.Sprintf("%s: final scores, ranked by the %s of the %s.", p.label, stats.CenterOf(p.objective), nameOf(p.objective))
 	if p.objective == value {
 		caption += " " + p.optimumSentence()
 	}
@@ -131,7 +135,7 @@ func (p *problem) differenceBlock() page.Block {
 	return page.Block{
 		Name: p.file("differences"),
 		Caption: fmt.Sprintf("%s: the %s of the leader, %s, minus that of the next settings, with seeds resampled in pairs. The probability of improvement is the chance "+
-			"that one of the leader's runs beats one of theirs. The intervals are not corrected for the number of comparisons.", p.label, nameOf(p.objective), first.label),
+			"that one of the leader's runs beats one of theirs. The intervals are not corrected for the number of comparisons.", p.label, averageOf(p.objective), first.label),
 		Table: tabulate(rivals, textField("Setting", func(g *group) string { return g.label }),
 			field{page.Column{Title: "Shared seeds", Fields: []string{"shared_seeds"}}, func(g *group) page.Cell { return countCell(comparisons[g].seeds) }},
 			field{intervalColumn("Difference", "difference"), func(g *group) page.Cell { return comparisons[g].cell() }},

@@ -27,15 +27,6 @@ type trace struct {
 // update is one policy update. Without `eval_every: update`, only kl and length are known.
 type update struct{ kl, length, improvement, predicted float64 }
 
-// center is the mean on a bandit, as in the textbook: there a seed is a task, and the tasks on
-// which an agent locks onto a wrong arm are the point.
-func (g *group) center() stats.Center {
-	if g.config.World.Bandit {
-		return stats.ByMean
-	}
-	return stats.ByIQM
-}
-
 // read measures every run's curve, and keeps no more of the curves than the figures need.
 func (g *group) read(ctx context.Context) error {
 	var steps []float64
@@ -67,7 +58,7 @@ func (g *group) read(ctx context.Context) error {
 	}
 	g.traces = map[string]*trace{}
 	for m, metric := range metrics {
-		g.traces[metric] = g.newTrace(steps, table[m])
+		g.traces[metric] = newTrace(steps, table[m], stats.CenterOf(metric))
 	}
 	return g.splitError()
 }
@@ -103,12 +94,12 @@ func (r *run) valuesAt(steps []float64, curve *results.Curve, metric string) []f
 	return values
 }
 
-func (g *group) newTrace(steps []float64, byRun [][]float64) *trace {
+func newTrace(steps []float64, byRun [][]float64, center stats.Center) *trace {
 	samples := make([][]float64, len(steps))
 	for i := range samples {
 		samples[i] = slices.DeleteFunc(each(byRun, func(values []float64) float64 { return values[i] }), math.IsNaN)
 	}
-	return &trace{steps, g.center().Band(samples), slices.Clone(byRun[:min(len(byRun), mostSeeds)])}
+	return &trace{steps, center.Band(samples), slices.Clone(byRun[:min(len(byRun), mostSeeds)])}
 }
 
 // sampleUpdates takes every kth update, from another start in each run, so that all times are covered.

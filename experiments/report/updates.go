@@ -78,26 +78,27 @@ func (p *problem) updateBlocks() []page.Block {
 // scoreAgainstKL compares algorithms at equal measured steps, whichever setting brought those about.
 func (p *problem) scoreAgainstKL() []page.Block {
 	const mostMarkers = 40
-	measured := filter(p.groups, func(g *group) bool { return g.iqm(meanKL) > 0 })
+	measured := filter(p.groups, func(g *group) bool { return g.average(meanKL) > 0 })
 	if len(measured) < 2 {
 		return nil
 	}
-	kls := each(measured, func(g *group) float64 { return g.iqm(meanKL) })
+	kls := each(measured, func(g *group) float64 { return g.average(meanKL) })
 	axis := figure.Axis{Label: "Measured KL of an update", Log: true, Include: []float64{slices.Min(kls) / 1.5, slices.Max(kls) * 1.5}}
 	panels := []figure.Panel{{X: axis, Y: metricAxis(p.objective), Series: p.references(p.objective)}}
-	if p.control() {
+	shares := p.control() && len(measured[0].runs) > 1
+	if shares {
 		panels = append(panels, figure.Panel{X: axis, Y: figure.Axis{Label: "Share of seeds collapsed or stalled", Include: []float64{0, 1}}})
 	}
 	families := partition(measured, func(g *group) string { return g.family })
 	for color, family := range families[:min(len(families), mostDrawn)] {
 		family = slices.SortedFunc(slices.Values(family), byRank)[:min(len(family), mostMarkers)]
-		slices.SortStableFunc(family, func(a, b *group) int { return cmp.Compare(a.iqm(meanKL), b.iqm(meanKL)) })
-		series := figure.Series{Name: family[0].family, Color: color, Style: figure.Joined, X: each(family, func(g *group) float64 { return g.iqm(meanKL) })}
+		slices.SortStableFunc(family, func(a, b *group) int { return cmp.Compare(a.average(meanKL), b.average(meanKL)) })
+		series := figure.Series{Name: family[0].family, Color: color, Style: figure.Joined, X: each(family, func(g *group) float64 { return g.average(meanKL) })}
 		if len(family) == 1 || len(sweptKeys(family)) > 1 {
 			series.Style = figure.Markers
 		}
 		panels[0].Series = append(panels[0].Series, withIntervals(series, each(family, func(g *group) stats.Estimate { return g.estimate(p.objective) })))
-		if p.control() {
+		if shares {
 			panels[1].Series = append(panels[1].Series, withIntervals(series, each(family, func(g *group) stats.Estimate {
 				return stats.Wilson(g.total(collapsed)+g.total(stalled), len(g.runs))
 			})))

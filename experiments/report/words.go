@@ -13,7 +13,8 @@ import (
 
 var metricNames = map[string]string{
 	value: "true value", gap: "gap to the optimum", greedyValue: "greedy value", trueReturn: "true return",
-	success: "success", valueError: "RMS error", worstError: "sup error", modelError: "model error",
+	"exact/behavior_value": "value while exploring",
+	success:                "success", valueError: "RMS error", worstError: "sup error", modelError: "model error",
 	regret: "regret", bestArm: "best-arm share", testValue: "held-out value", testSuccess: "held-out success",
 	area: "area under curve", shareWorse: "share worse", worstDrop: "worst drop", dispersion: "dispersion in time",
 	shortTermRisk: "short-term risk", longTermRisk: "long-term risk", errorSlope: "log-log slope",
@@ -24,13 +25,21 @@ var metricNames = map[string]string{
 // nameOf returns a metric's or a measure's name within a sentence.
 func nameOf(metric string) string { return cmp.Or(metricNames[metric], metric) }
 
-// titleOf returns it as a heading. A metric that has no name of ours keeps its spelling.
-func titleOf(metric string) string {
-	if strings.Contains(nameOf(metric), "/") {
-		return metric
+// averageOf names a metric's average over seeds, which is the IQM unless it says otherwise.
+func averageOf(metric string) string {
+	if stats.CenterOf(metric) == stats.ByMean {
+		return "mean " + nameOf(metric)
 	}
-	name := []rune(nameOf(metric))
-	return string(unicode.ToUpper(name[0])) + string(name[1:])
+	return nameOf(metric)
+}
+
+// capitalised makes a heading of a name. A metric that has no name of ours keeps its spelling.
+func capitalised(name string) string {
+	if strings.Contains(name, "/") {
+		return name
+	}
+	letters := []rune(name)
+	return string(unicode.ToUpper(letters[0])) + string(letters[1:])
 }
 
 func plural(n int, noun string) string {
@@ -89,7 +98,7 @@ func estimateCell(e stats.Estimate, format func(float64) string) page.Cell {
 	return page.Cell{Text: format(e.Value), Detail: brackets(e, format), Numbers: []float64{e.Value, e.Low, e.High}}
 }
 
-// cell is the IQM of a metric or measure, with its interval.
+// cell is the average of a metric or measure, with its interval.
 func (g *group) cell(name string) page.Cell { return estimateCell(g.estimate(name), formatOf(name)) }
 
 // shareCell counts the seeds where a measure is 1, with Wilson's interval.

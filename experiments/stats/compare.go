@@ -22,12 +22,12 @@ func Differences(a, b []float64) []float64 {
 	return differences
 }
 
-// PairedDifference returns IQM(a) − IQM(b), where a[i] and b[i] share a seed and are resampled
-// together. It is not the mean difference, whose interval misses too often when a few runs collapse.
+// PairedDifference returns a's average minus b's, where a[i] and b[i] share a seed and are resampled
+// together. Where a few runs may collapse, use the IQM: the mean's interval then misses too often.
 // The percentiles are expanded for small samples (Hesterberg, 2015), since verdicts rest on them.
-func PairedDifference(a, b []float64) Estimate {
+func (c Center) PairedDifference(a, b []float64) Estimate {
 	n := len(a)
-	estimate := Estimate{difference(IQM(a), IQM(b)), math.NaN(), math.NaN()}
+	estimate := Estimate{difference(c.Of(a), c.Of(b)), math.NaN(), math.NaN()}
 	if n < 2 {
 		return estimate
 	}
@@ -36,11 +36,11 @@ func PairedDifference(a, b []float64) Estimate {
 	draws, stream := make([]int, n), env.NewStream(0, "bootstrap")
 	for i := range statistics {
 		draw(draws, &stream)
-		statistics[i] = difference(resampledIQM(a, orderA, draws), resampledIQM(b, orderB, draws))
+		statistics[i] = difference(c.resampled(a, orderA, draws), c.resampled(b, orderB, draws))
 	}
 	t := distuv.StudentsT{Sigma: 1, Nu: float64(n - 1)}.Quantile(tail)
 	estimate.bound(statistics, distuv.UnitNormal.CDF(t*math.Sqrt(float64(n)/float64(n-1))))
-	if Same(IQM(a)+estimate.Low, IQM(a)+estimate.High) || estimate.Degenerate() {
+	if Same(c.Of(a)+estimate.Low, c.Of(a)+estimate.High) || estimate.Degenerate() {
 		estimate.widen(Differences(a, b))
 	}
 	return estimate
@@ -56,8 +56,8 @@ func order(sample []float64) []int {
 	return seeds
 }
 
-func resampledIQM(sample []float64, order, draws []int) float64 {
-	n, cut := len(sample), len(sample)/4
+func (c Center) resampled(sample []float64, order, draws []int) float64 {
+	n, cut := len(sample), c.cut(len(sample))
 	sum, seen := 0.0, 0
 	for _, seed := range order {
 		if weight := min(seen+draws[seed], n-cut) - max(seen, cut); weight > 0 {

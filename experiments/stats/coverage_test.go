@@ -52,7 +52,7 @@ func TestCoverage(t *testing.T) {
 			for range *coverageStudies {
 				a, b := scores(random, *coverageSeeds, c.collapseA, c.collapseB)
 				samples, differences = append(samples, a), append(differences, Differences(a, b))
-				paired += covered(trueDifference, PairedDifference(a, b))
+				paired += covered(trueDifference, ByIQM.PairedDifference(a, b))
 				lostA, lostB := make([]bool, len(a)), make([]bool, len(b))
 				for i := range a {
 					lostA[i], lostB[i] = a[i] < 0.4, b[i] < 0.4

@@ -49,7 +49,7 @@ func TestMatchesSciPy(t *testing.T) {
 	near(t, "IQM's high", iqm.High, want.Interval[1], 0.002)
 	near(t, "mean difference's low", difference.Low, want.Difference[0], 0.001)
 	near(t, "mean difference's high", difference.High, want.Difference[1], 0.001)
-	near(t, "paired difference", PairedDifference(want.A, want.B).Value, want.IQMA-want.IQMB, 1e-12)
+	near(t, "paired difference", ByIQM.PairedDifference(want.A, want.B).Value, want.IQMA-want.IQMB, 1e-12)
 }
 
 func TestQuantileAgreesWithSorting(t *testing.T) {
@@ -78,10 +78,10 @@ func TestIntervalsDoNotClaimCertainty(t *testing.T) {
 	if e := ByIQM.Interval(oneCollapse); e.Low > 0.09 || e.Value != 0.1 {
 		t.Errorf("19 equal seeds of 20 give %v, want an interval with width", e)
 	}
-	if e := PairedDifference(same, oneCollapse); e.Degenerate() || e.ExcludesZero() {
+	if e := ByIQM.PairedDifference(same, oneCollapse); e.Degenerate() || e.ExcludesZero() {
 		t.Errorf("a difference on one seed of 20 gives %v", e)
 	}
-	if e := PairedDifference(oneCollapse, slices.Repeat([]float64{0.01}, 20)); e.Degenerate() || !e.ExcludesZero() {
+	if e := ByIQM.PairedDifference(oneCollapse, slices.Repeat([]float64{0.01}, 20)); e.Degenerate() || !e.ExcludesZero() {
 		t.Errorf("a win on 19 seeds of 20 gives %v", e)
 	}
 	if e := ByIQM.Interval(same); e != (Estimate{0.1, 0.1, 0.1}) || !e.Degenerate() {
@@ -100,11 +100,11 @@ func TestIntervalsIgnoreOrderAndCompany(t *testing.T) {
 func TestPairingRemovesWhatSeedsShare(t *testing.T) {
 	a := []float64{10.1, 20.2, 30.1, 40.3, 50.2, 60.1, 70.2, 80.3}
 	b := []float64{10, 20, 30, 40, 50, 60, 70, 80}
-	if e := PairedDifference(a, b); e.Low < 0.099 || e.High > 0.301 {
+	if e := ByIQM.PairedDifference(a, b); e.Low < 0.099 || e.High > 0.301 {
 		t.Errorf("paired: %v, want within the differences' range", e)
 	}
 	slices.Reverse(b)
-	if e := PairedDifference(a, b); e.ExcludesZero() {
+	if e := ByIQM.PairedDifference(a, b); e.ExcludesZero() {
 		t.Errorf("mismatched: %v, want no clear difference", e)
 	}
 }
@@ -175,12 +175,25 @@ func TestDivergedAndEndlessRunsRankLast(t *testing.T) {
 		t.Errorf("gap: %+v", s)
 	}
 	lost := slices.Repeat([]float64{-inf}, 5)
-	if e := PairedDifference([]float64{1, 2, 3, 4, 5}, lost); !e.ExcludesZero() {
+	if e := ByIQM.PairedDifference([]float64{1, 2, 3, 4, 5}, lost); !e.ExcludesZero() {
 		t.Errorf("healthy against diverged: %v", e)
 	}
-	if e := PairedDifference(lost, lost); e != (Estimate{}) {
+	if e := ByIQM.PairedDifference(lost, lost); e != (Estimate{}) {
 		t.Errorf("diverged against diverged: %v", e)
 	}
+}
+
+func TestRegretRanksByTheMean(t *testing.T) {
+	regrets := func(values ...float64) (runs []Final) {
+		for _, x := range values {
+			runs = append(runs, Final{Metrics: map[string]float64{"exact/regret": x}})
+		}
+		return runs
+	}
+	if got := Rank([][]Final{regrets(1, 1, 1, 100), regrets(5, 5, 5, 5)}, Objective("ucb", true)); got[0] != 1 {
+		t.Error("an agent that holds to a wrong arm on one task in four ranks first")
+	}
+	near(t, "paired difference of means", ByMean.PairedDifference([]float64{1, 1, 1, 101}, []float64{5, 5, 5, 5}).Value, 21, 0)
 }
 
 func TestRank(t *testing.T) {

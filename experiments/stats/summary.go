@@ -103,8 +103,18 @@ func Objective(algorithm string, bandit bool) string {
 	return "exact/value"
 }
 
+// CenterOf returns the average that a metric is ranked and compared by. On a bandit that is the
+// mean: regret is an expectation over tasks, and the IQM would trim away those on which an agent
+// holds to a wrong arm, which ranks ε = 0.01 above 0.1 on the ten-armed testbed.
+func CenterOf(metric string) Center {
+	if metric == "exact/regret" || metric == "exact/best_arm" {
+		return ByMean
+	}
+	return ByIQM
+}
+
 // Rank returns the groups' indices from best to worst. They must share a world and a discount.
-// The objective's IQM decides; ties go to fewer runs ranked last, then the better mean, then
+// The objective's average decides; ties go to fewer runs ranked last, then the better mean, then
 // the smaller value error, then the earlier group. A group with no score comes after all others.
 func Rank(groups [][]Final, objective string) []int {
 	sign := math.Copysign(1, Worst(objective))
@@ -114,7 +124,7 @@ func Rank(groups [][]Final, objective string) []int {
 		finite := slices.DeleteFunc(slices.Clone(sample), func(x float64) bool { return math.IsInf(x, 0) })
 		ranking[i] = i
 		costs[i] = []float64{
-			-float64(min(len(sample), 1)), sign * IQM(sample), 1 - float64(len(finite))/float64(len(sample)),
+			-float64(min(len(sample), 1)), sign * CenterOf(objective).Of(sample), 1 - float64(len(finite))/float64(len(sample)),
 			sign * Mean(finite), IQM(Sample(runs, "exact/value_error")),
 		}
 	}

@@ -79,10 +79,10 @@ func (f Figure) Render() (svg, pdf []byte, err error) {
 }
 
 func (f Figure) layout() (columns int, width, height vg.Length) {
-	switch len(f.Panels) {
-	case 0, 1:
+	switch count := len(f.Panels); {
+	case count <= 1:
 		columns, width, height = 1, 0.7*fullWidth, 2.9*vg.Inch
-	case 2, 4:
+	case count == 2 || count == 4 || f.Panels[0].wide():
 		columns, width, height = 2, fullWidth/2, 2.45*vg.Inch
 	default:
 		columns, width, height = 3, fullWidth/3, 2*vg.Inch
@@ -93,6 +93,9 @@ func (f Figure) layout() (columns int, width, height vg.Length) {
 	}
 	return columns, width, needed
 }
+
+// wide reports a map whose cells would be too small at three to a row.
+func (p Panel) wide() bool { return p.Grid != nil && p.Grid.Square && p.Grid.Columns > 9 }
 
 // height is the usual one, except for a map, whose cells are square, and for many named rows.
 func (p Panel) height(width, usual vg.Length) vg.Length {
