@@ -96,6 +96,9 @@ func (c comparison) scoreSentence() string {
 	if higher {
 		direction = "higher"
 	}
-	return fmt.Sprintf("%s ends with %s %s than %s: %s. One of its runs beats one of the other's with probability %.2f.",
-		c.a.label, direction, averageOf(c.name), c.b.label, c.evidence(), c.chance)
+	odds := fmt.Sprintf("One of its runs beats one of the other's with probability %.2f.", c.chance)
+	if c.chance < 0.5 {
+		odds += " So its lead comes from a few large differences, not from most runs."
+	}
+	return fmt.Sprintf("%s ends with %s %s than %s: %s. %s", c.a.label, direction, averageOf(c.name), c.b.label, c.evidence(), odds)
 }

@@ -147,7 +147,7 @@ func updateSentences(a, b *group) []string {
 		if !worse.clear() {
 			verdict = fmt.Sprintf("There is no clear difference between %s and %s in the share of updates that make the policy worse", worse.a.label, worse.b.label)
 		}
-		sentences = append(sentences, fmt.Sprintf("%s: %s. Their worst single drops in value are %s and %s.",
+		sentences = append(sentences, fmt.Sprintf("%s: %s. The worst single drop in value of a typical run is %s against %s.",
 			verdict, worse.evidence(), page.Format(worse.a.average(worstDrop)), page.Format(worse.b.average(worstDrop))))
 	}
 	if a.average(meanKL) < b.average(meanKL) {

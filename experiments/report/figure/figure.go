@@ -56,7 +56,7 @@ func (f Figure) Render() (svg, pdf []byte, err error) {
 	screen, paper := vgsvg.New(width, height), newPDF(width, height)
 	canvas := draw.NewCanvas(vg.MultiCanvas(screen, paper), width, height)
 	canvas.SetColor(color.White)
-	canvas.Fill(canvas.Rectangle.Path())
+	canvas.Fill(canvas.Path())
 	for i, panel := range f.Panels {
 		left, top := vg.Length(i%columns)*panelWidth, height-vg.Length(i/columns)*panelHeight
 		panel.draw(draw.Canvas{Canvas: canvas.Canvas, Rectangle: vg.Rectangle{

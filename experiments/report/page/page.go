@@ -120,8 +120,9 @@ func (b Block) write(dir string) (template.HTML, error) {
 			return "", err
 		}
 		path := filepath.Join(dir, "figures", b.Name)
+		_, element, _ := bytes.Cut(svg, []byte("<svg")) // without the XML declaration
 		//nolint:gosec // the SVG canvas escapes all text
-		return template.HTML(svg[bytes.Index(svg, []byte("<svg")):]), errors.Join(replaceFile(path+".svg", svg), replaceFile(path+".pdf", pdf))
+		return template.HTML("<svg" + string(element)), errors.Join(replaceFile(path+".svg", svg), replaceFile(path+".pdf", pdf))
 	case b.Table != nil:
 		path := filepath.Join(dir, "tables", b.Name)
 		return "", errors.Join(replaceFile(path+".csv", b.Table.csv()), replaceFile(path+".tex", b.Table.latex()))
