@@ -35,10 +35,19 @@ func (c Curve) StepsTo(threshold float64) float64 {
 
 // Changes returns each value minus the one before.
 func (c Curve) Changes() []float64 {
-	if len(c.Values) == 0 {
-		return nil
+	var changes []float64
+	for i := 1; i < len(c.Values); i++ {
+		changes = append(changes, change(c.Values[i-1], c.Values[i]))
 	}
-	return Differences(c.Values[1:], c.Values)
+	return changes
+}
+
+// change is 0 within the error of exact scores.
+func change(from, to float64) float64 {
+	if Same(from, to) {
+		return 0
+	}
+	return to - from
 }
 
 // Drawdowns returns how far each value lies below the best so far.
@@ -46,19 +55,19 @@ func (c Curve) Drawdowns() []float64 {
 	drawdowns, best := make([]float64, len(c.Values)), math.Inf(-1)
 	for i, value := range c.Values {
 		best = max(best, value)
-		drawdowns[i] = difference(best, value)
+		drawdowns[i] = change(value, best)
 	}
 	return drawdowns
 }
 
-// ShareWorse returns the share of the changes that are falls beyond the error of exact scores.
+// ShareWorse returns the share of the changes that are falls.
 func (c Curve) ShareWorse() float64 {
 	if len(c.Values) < 2 {
 		return math.NaN()
 	}
 	falls := 0
-	for i, value := range c.Values[1:] {
-		if value < c.Values[i] && !Same(value, c.Values[i]) {
+	for _, by := range c.Changes() {
+		if by < 0 {
 			falls++
 		}
 	}
