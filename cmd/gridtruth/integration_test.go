@@ -64,7 +64,7 @@ func eventually(t *testing.T, what string, condition func() bool) {
 	}
 }
 
-func TestSlurmWithOneTaskCancelledAndResubmitted(t *testing.T) {
+func TestIntegrationSlurmWithOneTaskCancelledAndResubmitted(t *testing.T) {
 	requireEnv(t, "SLURM_CONF")
 	work := t.TempDir()
 	const out = "it's 100% a folder"
@@ -116,7 +116,7 @@ variants:
 	}
 }
 
-func TestTensorBoardReadsEveryRowOnce(t *testing.T) {
+func TestIntegrationTensorBoardReadsEveryRowOnce(t *testing.T) {
 	python := requireEnv(t, "GRIDTRUTH_PYTHON")
 	const config = "{env: {name: frozenlake-4x4}, steps: 2e5, eval_every: update, agent: {algo: ppo}}"
 	dir := t.TempDir()
@@ -147,7 +147,7 @@ for run in sorted(pathlib.Path("runs").glob("*/*")):
 	}
 }
 
-func TestPandasReadsTheCurvesAsTheManualSays(t *testing.T) {
+func TestIntegrationPandasReadsTheCurvesAsTheManualSays(t *testing.T) {
 	python, dir := requireEnv(t, "GRIDTRUTH_PYTHON"), t.TempDir()
 	p := startTraining(t, `
 env: {name: frozenlake-4x4}
@@ -171,7 +171,7 @@ print([matrix.shape for matrix in scores.values()], *curves["variant"].unique())
 }
 
 // The examples register a world and an algorithm, and there can reach only what is exported.
-func TestASeparateModuleRunsTheExamples(t *testing.T) {
+func TestIntegrationASeparateModuleRunsTheExamples(t *testing.T) {
 	const library = "github.com/gridtruth/gridtruth"
 	root, err := filepath.Abs("../..")
 	if err != nil {
