@@ -9,7 +9,7 @@ type Distinct struct {
 
 // NewDistinct returns an empty numbering of observations 0 to count − 1, for batches of up to capacity.
 func NewDistinct(count, capacity int) *Distinct {
-	return &Distinct{rowAfter: make([]int32, count), seen: make([]int32, 0, min(count, capacity))}
+	return &Distinct{rowAfter: make([]int32, count), seen: make([]int32, 0, min(count, capacity)+1)}
 }
 
 // Observations returns the observation of each row so far.
@@ -22,6 +22,21 @@ func (d *Distinct) Row(observation int32) int32 {
 		d.rowAfter[observation] = int32(len(d.seen))
 	}
 	return d.rowAfter[observation] - 1
+}
+
+// Rows sets rows to the Row of each observation. Whether one is new is hard to predict, so it
+// does not branch on that.
+func (d *Distinct) Rows(rows, observations []int32) {
+	seen, count := d.seen[:cap(d.seen)], int32(len(d.seen))
+	for i, observation := range observations {
+		after := d.rowAfter[observation]
+		isNew := (after - 1) >> 31 // −1 or 0
+		seen[count] = observation
+		count -= isNew
+		after |= count & isNew
+		d.rowAfter[observation], rows[i] = after, after-1
+	}
+	d.seen = seen[:count]
 }
 
 // Reset forgets every observation, in time proportional to their number.

@@ -160,6 +160,10 @@ func transposed(x *gorgonia.Node) *gorgonia.Node {
 
 func gatherRows(dst, table []float32, rows []int32, cols int) {
 	for i, row := range rows {
+		if cols == 2 { // coordinates, too short to be worth a call
+			*(*[2]float32)(dst[2*i:]) = [2]float32(table[2*int(row):])
+			continue
+		}
 		copy(dst[i*cols:][:cols], table[int(row)*cols:])
 	}
 }

@@ -107,9 +107,7 @@ func (l *Loss) Compile(bySample Expr, also ...Expr) {
 func (l *Loss) Forward(observations, actions []int32) {
 	l.distinct.Reset()
 	rowOf := l.rowOf[:len(observations)]
-	for sample, observation := range observations {
-		rowOf[sample] = l.distinct.Row(observation)
-	}
+	l.distinct.Rows(rowOf, observations)
 	for sample, action := range actions {
 		l.entryOf[sample] = rowOf[sample]*int32(l.actions) + action
 	}

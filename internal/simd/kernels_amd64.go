@@ -149,6 +149,9 @@ func expAVX2(dst []float32, x []float32)
 func adamAVX2(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
 
 //go:noescape
+func peakAVX2(rounds int)
+
+//go:noescape
 func addAVX512(dst []float32, x []float32, y []float32)
 
 //go:noescape
@@ -192,6 +195,9 @@ func expAVX512(dst []float32, x []float32)
 
 //go:noescape
 func adamAVX512(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
+
+//go:noescape
+func peakAVX512(rounds int)
 
 //go:noescape
 func dotAVX2(sums *[8]float32, x *float32, y *float32, length int)

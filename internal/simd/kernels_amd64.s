@@ -17,36 +17,65 @@ GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 // func tile1x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile1x16AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  (R11), Y2, Y0
+	VFMADD231PS  32(R11), Y2, Y1
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
 
-term:
-	VBROADCASTSS (R11), Y2
-	VFMADD231PS  (R9), Y2, Y0
-	VFMADD231PS  32(R9), Y2, Y1
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+twoTerms:
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  (R11), Y2, Y0
+	VFMADD231PS  32(R11), Y2, Y1
+	ADDQ         CX, R10
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  (R11)(DX*1), Y2, Y0
+	VFMADD231PS  32(R11)(DX*1), Y2, Y1
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000040, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -57,112 +86,203 @@ TEXT ·tile1x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    tailMasks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    c+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    start+24(FP), DX
-	MOVQ    tiles+80(FP), BX
-	MOVQ    aRow+40(FP), SI
-	MOVQ    aCol+48(FP), DI
-	MOVQ    bStride+56(FP), R8
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), BX
+	XORQ    BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMASKMOVPS (DX), Y15, Y0
-	ADDQ       startStride+64(FP), DX
-	MOVQ       b+16(FP), R9
-	MOVQ       depth+72(FP), R10
-	MOVQ       CX, R11
-	ADDQ       SI, CX
-
-term:
-	VMASKMOVPS   (R9), Y15, Y1
-	VBROADCASTSS (R11), Y2
+	VMASKMOVPS   (R8), Y15, Y0
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMASKMOVPS   (R11), Y15, Y1
+	VBROADCASTSS (R10), Y2
 	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMASKMOVPS   Y0, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMASKMOVPS   (R11), Y15, Y1
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         CX, R10
+	VMASKMOVPS   (R11)(DX*1), Y15, Y1
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	LEAQ       (DI), DI
+	ADDQ       AX, DI
+	DECQ       R9
+	JNZ        tile
+	ADDQ       $0x00000020, BX
+	MOVQ       BX, SI
+	SHRQ       $0x02, SI
+	CMPQ       SI, cols+88(FP)
+	JB         panel
 	VZEROUPPER
 	RET
 
 // func tile1x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  (R11), Z4, Z0
+	VFMADD231PS  64(R11), Z4, Z1
+	VFMADD231PS  128(R11), Z4, Z2
+	VFMADD231PS  192(R11), Z4, Z3
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
 
-term:
-	VBROADCASTSS (R11), Z4
-	VFMADD231PS  (R9), Z4, Z0
-	VFMADD231PS  64(R9), Z4, Z1
-	VFMADD231PS  128(R9), Z4, Z2
-	VFMADD231PS  192(R9), Z4, Z3
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+twoTerms:
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  (R11), Z4, Z0
+	VFMADD231PS  64(R11), Z4, Z1
+	VFMADD231PS  128(R11), Z4, Z2
+	VFMADD231PS  192(R11), Z4, Z3
+	ADDQ         CX, R10
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  (R11)(DX*1), Z4, Z0
+	VFMADD231PS  64(R11)(DX*1), Z4, Z1
+	VFMADD231PS  128(R11)(DX*1), Z4, Z2
+	VFMADD231PS  192(R11)(DX*1), Z4, Z3
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000100, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile1x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile1x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VBROADCASTSS (R10), Z2
+	VFMADD231PS  (R11), Z2, Z0
+	VFMADD231PS  64(R11), Z2, Z1
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
 
-term:
-	VBROADCASTSS (R11), Z2
-	VFMADD231PS  (R9), Z2, Z0
-	VFMADD231PS  64(R9), Z2, Z1
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+twoTerms:
+	VBROADCASTSS (R10), Z2
+	VFMADD231PS  (R11), Z2, Z0
+	VFMADD231PS  64(R11), Z2, Z1
+	ADDQ         CX, R10
+	VBROADCASTSS (R10), Z2
+	VFMADD231PS  (R11)(DX*1), Z2, Z0
+	VFMADD231PS  64(R11)(DX*1), Z2, Z1
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000080, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -173,82 +293,149 @@ TEXT ·tile1x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ  $-1, CX
 	BZHIQ AX, CX, CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  a+8(FP), CX
-	MOVQ  start+24(FP), DX
-	MOVQ  tiles+80(FP), BX
-	MOVQ  aRow+40(FP), SI
-	MOVQ  aCol+48(FP), DI
-	MOVQ  bStride+56(FP), R8
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS.Z (DX), K1, Z0
-	ADDQ      startStride+64(FP), DX
-	MOVQ      b+16(FP), R9
-	MOVQ      depth+72(FP), R10
-	MOVQ      CX, R11
-	ADDQ      SI, CX
-
-term:
-	VMOVUPS.Z    (R9), K1, Z1
-	VBROADCASTSS (R11), Z2
+	VMOVUPS.Z    (R8), K1, Z0
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS.Z    (R11), K1, Z1
+	VBROADCASTSS (R10), Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS.Z    (R11), K1, Z1
+	VBROADCASTSS (R10), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         CX, R10
+	VMOVUPS.Z    (R11)(DX*1), K1, Z1
+	VBROADCASTSS (R10), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000040, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile2x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile2x16AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y2
-	VMOVUPS 32(DX), Y3
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSS (R11), Y6
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSS (R10), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(SI*1), Y7
+	VBROADCASTSS (R10)(AX*1), Y7
 	VFMADD231PS  Y4, Y7, Y2
 	VFMADD231PS  Y5, Y7, Y3
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R10)(AX*1), Y7
+	VFMADD231PS  Y4, Y7, Y2
+	VFMADD231PS  Y5, Y7, Y3
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Y4
+	VMOVUPS      32(R11)(DX*1), Y5
+	VBROADCASTSS (R10), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R10)(AX*1), Y7
+	VFMADD231PS  Y4, Y7, Y2
+	VFMADD231PS  Y5, Y7, Y3
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*1), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000040, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -259,151 +446,271 @@ TEXT ·tile2x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    tailMasks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    c+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    start+24(FP), DX
-	MOVQ    tiles+80(FP), BX
-	MOVQ    aRow+40(FP), SI
-	MOVQ    aCol+48(FP), DI
-	MOVQ    bStride+56(FP), R8
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), BX
+	XORQ    BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMASKMOVPS (DX), Y15, Y0
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y1
-	ADDQ       startStride+64(FP), DX
-	MOVQ       b+16(FP), R9
-	MOVQ       depth+72(FP), R10
-	MOVQ       CX, R11
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-
-term:
-	VMASKMOVPS   (R9), Y15, Y2
-	VBROADCASTSS (R11), Y3
+	VMASKMOVPS   (R8), Y15, Y0
+	ADDQ         startStride+64(FP), R8
+	VMASKMOVPS   (R8), Y15, Y1
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMASKMOVPS   (R11), Y15, Y2
+	VBROADCASTSS (R10), Y3
 	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R11)(SI*1), Y4
+	VBROADCASTSS (R10)(AX*1), Y4
 	VFMADD231PS  Y2, Y4, Y1
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMASKMOVPS   Y0, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y1, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMASKMOVPS   (R11), Y15, Y2
+	VBROADCASTSS (R10), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R10)(AX*1), Y4
+	VFMADD231PS  Y2, Y4, Y1
+	ADDQ         CX, R10
+	VMASKMOVPS   (R11)(DX*1), Y15, Y2
+	VBROADCASTSS (R10), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R10)(AX*1), Y4
+	VFMADD231PS  Y2, Y4, Y1
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	VMASKMOVPS Y1, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	LEAQ       (DI)(AX*1), DI
+	ADDQ       AX, DI
+	DECQ       R9
+	JNZ        tile
+	ADDQ       $0x00000020, BX
+	MOVQ       BX, SI
+	SHRQ       $0x02, SI
+	CMPQ       SI, cols+88(FP)
+	JB         panel
 	VZEROUPPER
 	RET
 
 // func tile2x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile2x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VMOVUPS      192(R9), Z11
-	VBROADCASTSS (R11), Z12
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z4
+	VMOVUPS      64(R8), Z5
+	VMOVUPS      128(R8), Z6
+	VMOVUPS      192(R8), Z7
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSS (R10), Z12
 	VFMADD231PS  Z8, Z12, Z0
 	VFMADD231PS  Z9, Z12, Z1
 	VFMADD231PS  Z10, Z12, Z2
 	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS (R11)(SI*1), Z13
+	VBROADCASTSS (R10)(AX*1), Z13
 	VFMADD231PS  Z8, Z13, Z4
 	VFMADD231PS  Z9, Z13, Z5
 	VFMADD231PS  Z10, Z13, Z6
 	VFMADD231PS  Z11, Z13, Z7
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R10)(AX*1), Z13
+	VFMADD231PS  Z8, Z13, Z4
+	VFMADD231PS  Z9, Z13, Z5
+	VFMADD231PS  Z10, Z13, Z6
+	VFMADD231PS  Z11, Z13, Z7
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Z8
+	VMOVUPS      64(R11)(DX*1), Z9
+	VMOVUPS      128(R11)(DX*1), Z10
+	VMOVUPS      192(R11)(DX*1), Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R10)(AX*1), Z13
+	VFMADD231PS  Z8, Z13, Z4
+	VFMADD231PS  Z9, Z13, Z5
+	VFMADD231PS  Z10, Z13, Z6
+	VFMADD231PS  Z11, Z13, Z7
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*1), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000100, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile2x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile2x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z2
-	VMOVUPS 64(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
-	VBROADCASTSS (R11), Z6
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSS (R10), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (R11)(SI*1), Z7
+	VBROADCASTSS (R10)(AX*1), Z7
 	VFMADD231PS  Z4, Z7, Z2
 	VFMADD231PS  Z5, Z7, Z3
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R10)(AX*1), Z7
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z5, Z7, Z3
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Z4
+	VMOVUPS      64(R11)(DX*1), Z5
+	VBROADCASTSS (R10), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R10)(AX*1), Z7
+	VFMADD231PS  Z4, Z7, Z2
+	VFMADD231PS  Z5, Z7, Z3
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, 64(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*1), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000080, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -414,99 +721,174 @@ TEXT ·tile2x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ  $-1, CX
 	BZHIQ AX, CX, CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  a+8(FP), CX
-	MOVQ  start+24(FP), DX
-	MOVQ  tiles+80(FP), BX
-	MOVQ  aRow+40(FP), SI
-	MOVQ  aCol+48(FP), DI
-	MOVQ  bStride+56(FP), R8
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS.Z (DX), K1, Z0
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z1
-	ADDQ      startStride+64(FP), DX
-	MOVQ      b+16(FP), R9
-	MOVQ      depth+72(FP), R10
-	MOVQ      CX, R11
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-
-term:
-	VMOVUPS.Z    (R9), K1, Z2
-	VBROADCASTSS (R11), Z3
+	VMOVUPS.Z    (R8), K1, Z0
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS.Z    (R8), K1, Z1
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS.Z    (R11), K1, Z2
+	VBROADCASTSS (R10), Z3
 	VFMADD231PS  Z2, Z3, Z0
-	VBROADCASTSS (R11)(SI*1), Z4
+	VBROADCASTSS (R10)(AX*1), Z4
 	VFMADD231PS  Z2, Z4, Z1
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS.Z    (R11), K1, Z2
+	VBROADCASTSS (R10), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R10)(AX*1), Z4
+	VFMADD231PS  Z2, Z4, Z1
+	ADDQ         CX, R10
+	VMOVUPS.Z    (R11)(DX*1), K1, Z2
+	VBROADCASTSS (R10), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R10)(AX*1), Z4
+	VFMADD231PS  Z2, Z4, Z1
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z1, K1, (SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*1), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000040, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile3x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile3x16AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y2
-	VMOVUPS 32(DX), Y3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y4
-	VMOVUPS 32(DX), Y5
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Y6
-	VMOVUPS      32(R9), Y7
-	VBROADCASTSS (R11), Y8
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8), Y3
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y6, Y8, Y0
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R11)(SI*1), Y9
+	VBROADCASTSS (R10)(AX*1), Y9
 	VFMADD231PS  Y6, Y9, Y2
 	VFMADD231PS  Y7, Y9, Y3
-	VBROADCASTSS (R11)(SI*2), Y8
+	VBROADCASTSS (R10)(AX*2), Y8
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	VBROADCASTSS (R10)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Y6
+	VMOVUPS      32(R11)(DX*1), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	VBROADCASTSS (R10)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*2), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000040, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -517,184 +899,321 @@ TEXT ·tile3x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    tailMasks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    c+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    start+24(FP), DX
-	MOVQ    tiles+80(FP), BX
-	MOVQ    aRow+40(FP), SI
-	MOVQ    aCol+48(FP), DI
-	MOVQ    bStride+56(FP), R8
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), BX
+	XORQ    BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMASKMOVPS (DX), Y15, Y0
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y1
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y2
-	ADDQ       startStride+64(FP), DX
-	MOVQ       b+16(FP), R9
-	MOVQ       depth+72(FP), R10
-	MOVQ       CX, R11
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-
-term:
-	VMASKMOVPS   (R9), Y15, Y3
-	VBROADCASTSS (R11), Y4
+	VMASKMOVPS   (R8), Y15, Y0
+	ADDQ         startStride+64(FP), R8
+	VMASKMOVPS   (R8), Y15, Y1
+	ADDQ         startStride+64(FP), R8
+	VMASKMOVPS   (R8), Y15, Y2
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMASKMOVPS   (R11), Y15, Y3
+	VBROADCASTSS (R10), Y4
 	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (R11)(SI*1), Y5
+	VBROADCASTSS (R10)(AX*1), Y5
 	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS (R11)(SI*2), Y4
+	VBROADCASTSS (R10)(AX*2), Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMASKMOVPS   Y0, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y1, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y2, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMASKMOVPS   (R11), Y15, Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R10)(AX*1), Y5
+	VFMADD231PS  Y3, Y5, Y1
+	VBROADCASTSS (R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         CX, R10
+	VMASKMOVPS   (R11)(DX*1), Y15, Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R10)(AX*1), Y5
+	VFMADD231PS  Y3, Y5, Y1
+	VBROADCASTSS (R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	VMASKMOVPS Y1, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	VMASKMOVPS Y2, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	LEAQ       (DI)(AX*2), DI
+	ADDQ       AX, DI
+	DECQ       R9
+	JNZ        tile
+	ADDQ       $0x00000020, BX
+	MOVQ       BX, SI
+	SHRQ       $0x02, SI
+	CMPQ       SI, cols+88(FP)
+	JB         panel
 	VZEROUPPER
 	RET
 
 // func tile3x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile3x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z8
-	VMOVUPS 64(DX), Z9
-	VMOVUPS 128(DX), Z10
-	VMOVUPS 192(DX), Z11
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VMOVUPS      128(R9), Z14
-	VMOVUPS      192(R9), Z15
-	VBROADCASTSS (R11), Z16
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	VMOVUPS      128(R8), Z2
+	VMOVUPS      192(R8), Z3
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z4
+	VMOVUPS      64(R8), Z5
+	VMOVUPS      128(R8), Z6
+	VMOVUPS      192(R8), Z7
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VMOVUPS      128(R8), Z10
+	VMOVUPS      192(R8), Z11
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSS (R10), Z16
 	VFMADD231PS  Z12, Z16, Z0
 	VFMADD231PS  Z13, Z16, Z1
 	VFMADD231PS  Z14, Z16, Z2
 	VFMADD231PS  Z15, Z16, Z3
-	VBROADCASTSS (R11)(SI*1), Z17
+	VBROADCASTSS (R10)(AX*1), Z17
 	VFMADD231PS  Z12, Z17, Z4
 	VFMADD231PS  Z13, Z17, Z5
 	VFMADD231PS  Z14, Z17, Z6
 	VFMADD231PS  Z15, Z17, Z7
-	VBROADCASTSS (R11)(SI*2), Z16
+	VBROADCASTSS (R10)(AX*2), Z16
 	VFMADD231PS  Z12, Z16, Z8
 	VFMADD231PS  Z13, Z16, Z9
 	VFMADD231PS  Z14, Z16, Z10
 	VFMADD231PS  Z15, Z16, Z11
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSS (R10), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (R10)(AX*1), Z17
+	VFMADD231PS  Z12, Z17, Z4
+	VFMADD231PS  Z13, Z17, Z5
+	VFMADD231PS  Z14, Z17, Z6
+	VFMADD231PS  Z15, Z17, Z7
+	VBROADCASTSS (R10)(AX*2), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Z12
+	VMOVUPS      64(R11)(DX*1), Z13
+	VMOVUPS      128(R11)(DX*1), Z14
+	VMOVUPS      192(R11)(DX*1), Z15
+	VBROADCASTSS (R10), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (R10)(AX*1), Z17
+	VFMADD231PS  Z12, Z17, Z4
+	VFMADD231PS  Z13, Z17, Z5
+	VFMADD231PS  Z14, Z17, Z6
+	VFMADD231PS  Z15, Z17, Z7
+	VBROADCASTSS (R10)(AX*2), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z8, (SI)
+	VMOVUPS Z9, 64(SI)
+	VMOVUPS Z10, 128(SI)
+	VMOVUPS Z11, 192(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*2), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000100, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile3x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile3x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z2
-	VMOVUPS 64(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z6
-	VMOVUPS      64(R9), Z7
-	VBROADCASTSS (R11), Z8
+	VMOVUPS      (R8), Z0
+	VMOVUPS      64(R8), Z1
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z2
+	VMOVUPS      64(R8), Z3
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z4
+	VMOVUPS      64(R8), Z5
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSS (R10), Z8
 	VFMADD231PS  Z6, Z8, Z0
 	VFMADD231PS  Z7, Z8, Z1
-	VBROADCASTSS (R11)(SI*1), Z9
+	VBROADCASTSS (R10)(AX*1), Z9
 	VFMADD231PS  Z6, Z9, Z2
 	VFMADD231PS  Z7, Z9, Z3
-	VBROADCASTSS (R11)(SI*2), Z8
+	VBROADCASTSS (R10)(AX*2), Z8
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z7, Z8, Z5
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R10)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z2
+	VFMADD231PS  Z7, Z9, Z3
+	VBROADCASTSS (R10)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Z6
+	VMOVUPS      64(R11)(DX*1), Z7
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R10)(AX*1), Z9
+	VFMADD231PS  Z6, Z9, Z2
+	VFMADD231PS  Z7, Z9, Z3
+	VBROADCASTSS (R10)(AX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z2, (SI)
+	VMOVUPS Z3, 64(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*2), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000080, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -705,118 +1224,199 @@ TEXT ·tile3x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ  $-1, CX
 	BZHIQ AX, CX, CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  a+8(FP), CX
-	MOVQ  start+24(FP), DX
-	MOVQ  tiles+80(FP), BX
-	MOVQ  aRow+40(FP), SI
-	MOVQ  aCol+48(FP), DI
-	MOVQ  bStride+56(FP), R8
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS.Z (DX), K1, Z0
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z1
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z2
-	ADDQ      startStride+64(FP), DX
-	MOVQ      b+16(FP), R9
-	MOVQ      depth+72(FP), R10
-	MOVQ      CX, R11
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-
-term:
-	VMOVUPS.Z    (R9), K1, Z3
-	VBROADCASTSS (R11), Z4
+	VMOVUPS.Z    (R8), K1, Z0
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS.Z    (R8), K1, Z1
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS.Z    (R8), K1, Z2
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS.Z    (R11), K1, Z3
+	VBROADCASTSS (R10), Z4
 	VFMADD231PS  Z3, Z4, Z0
-	VBROADCASTSS (R11)(SI*1), Z5
+	VBROADCASTSS (R10)(AX*1), Z5
 	VFMADD231PS  Z3, Z5, Z1
-	VBROADCASTSS (R11)(SI*2), Z4
+	VBROADCASTSS (R10)(AX*2), Z4
 	VFMADD231PS  Z3, Z4, Z2
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS.Z    (R11), K1, Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (R10)(AX*1), Z5
+	VFMADD231PS  Z3, Z5, Z1
+	VBROADCASTSS (R10)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         CX, R10
+	VMOVUPS.Z    (R11)(DX*1), K1, Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (R10)(AX*1), Z5
+	VFMADD231PS  Z3, Z5, Z1
+	VBROADCASTSS (R10)(AX*2), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, K1, (SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z1, K1, (SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z2, K1, (SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*2), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000040, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile4x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile4x16AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y2
-	VMOVUPS 32(DX), Y3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y4
-	VMOVUPS 32(DX), Y5
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y6
-	VMOVUPS 32(DX), Y7
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R11)(SI*1), Y11
+	VBROADCASTSS (R11)(AX*1), Y11
 	VFMADD231PS  Y8, Y11, Y2
 	VFMADD231PS  Y9, Y11, Y3
-	VBROADCASTSS (R11)(SI*2), Y10
+	VBROADCASTSS (R11)(AX*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R12), Y11
+	VBROADCASTSS (R11)(BX*1), Y11
 	VFMADD231PS  Y8, Y11, Y6
 	VFMADD231PS  Y9, Y11, Y7
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R11)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Y8
+	VMOVUPS      32(R12)(DX*1), Y9
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R11)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(BX*1), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000040, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -827,223 +1427,371 @@ TEXT ·tile4x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    tailMasks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    c+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    start+24(FP), DX
-	MOVQ    tiles+80(FP), BX
-	MOVQ    aRow+40(FP), SI
-	MOVQ    aCol+48(FP), DI
-	MOVQ    bStride+56(FP), R8
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), SI
+	XORQ    SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMASKMOVPS (DX), Y15, Y0
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y1
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y2
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y3
-	ADDQ       startStride+64(FP), DX
-	MOVQ       b+16(FP), R9
-	MOVQ       depth+72(FP), R10
-	MOVQ       CX, R11
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	MOVQ       CX, R12
-	ADDQ       SI, CX
-
-term:
-	VMASKMOVPS   (R9), Y15, Y4
+	VMASKMOVPS   (R9), Y15, Y0
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y1
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y2
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y3
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMASKMOVPS   (R12), Y15, Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R11)(SI*1), Y6
+	VBROADCASTSS (R11)(AX*1), Y6
 	VFMADD231PS  Y4, Y6, Y1
-	VBROADCASTSS (R11)(SI*2), Y5
+	VBROADCASTSS (R11)(AX*2), Y5
 	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (R12), Y6
+	VBROADCASTSS (R11)(BX*1), Y6
 	VFMADD231PS  Y4, Y6, Y3
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMASKMOVPS   Y0, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y1, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y2, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y3, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMASKMOVPS   (R12), Y15, Y4
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (R11)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VBROADCASTSS (R11)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R11)(BX*1), Y6
+	VFMADD231PS  Y4, Y6, Y3
+	ADDQ         CX, R11
+	VMASKMOVPS   (R12)(DX*1), Y15, Y4
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (R11)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VBROADCASTSS (R11)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R11)(BX*1), Y6
+	VFMADD231PS  Y4, Y6, Y3
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y1, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y2, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y3, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	LEAQ       (R8)(BX*1), R8
+	ADDQ       AX, R8
+	DECQ       R10
+	JNZ        tile
+	ADDQ       $0x00000020, SI
+	MOVQ       SI, DI
+	SHRQ       $0x02, DI
+	CMPQ       DI, cols+88(FP)
+	JB         panel
 	VZEROUPPER
 	RET
 
 // func tile4x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile4x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z8
-	VMOVUPS 64(DX), Z9
-	VMOVUPS 128(DX), Z10
-	VMOVUPS 192(DX), Z11
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z12
-	VMOVUPS 64(DX), Z13
-	VMOVUPS 128(DX), Z14
-	VMOVUPS 192(DX), Z15
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z16
-	VMOVUPS      64(R9), Z17
-	VMOVUPS      128(R9), Z18
-	VMOVUPS      192(R9), Z19
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      128(R9), Z2
+	VMOVUPS      192(R9), Z3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z4
+	VMOVUPS      64(R9), Z5
+	VMOVUPS      128(R9), Z6
+	VMOVUPS      192(R9), Z7
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	VMOVUPS      128(R9), Z10
+	VMOVUPS      192(R9), Z11
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z12
+	VMOVUPS      64(R9), Z13
+	VMOVUPS      128(R9), Z14
+	VMOVUPS      192(R9), Z15
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Z16
+	VMOVUPS      64(R12), Z17
+	VMOVUPS      128(R12), Z18
+	VMOVUPS      192(R12), Z19
 	VBROADCASTSS (R11), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
 	VFMADD231PS  Z18, Z20, Z2
 	VFMADD231PS  Z19, Z20, Z3
-	VBROADCASTSS (R11)(SI*1), Z21
+	VBROADCASTSS (R11)(AX*1), Z21
 	VFMADD231PS  Z16, Z21, Z4
 	VFMADD231PS  Z17, Z21, Z5
 	VFMADD231PS  Z18, Z21, Z6
 	VFMADD231PS  Z19, Z21, Z7
-	VBROADCASTSS (R11)(SI*2), Z20
+	VBROADCASTSS (R11)(AX*2), Z20
 	VFMADD231PS  Z16, Z20, Z8
 	VFMADD231PS  Z17, Z20, Z9
 	VFMADD231PS  Z18, Z20, Z10
 	VFMADD231PS  Z19, Z20, Z11
-	VBROADCASTSS (R12), Z21
+	VBROADCASTSS (R11)(BX*1), Z21
 	VFMADD231PS  Z16, Z21, Z12
 	VFMADD231PS  Z17, Z21, Z13
 	VFMADD231PS  Z18, Z21, Z14
 	VFMADD231PS  Z19, Z21, Z15
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Z16
+	VMOVUPS      64(R12), Z17
+	VMOVUPS      128(R12), Z18
+	VMOVUPS      192(R12), Z19
+	VBROADCASTSS (R11), Z20
+	VFMADD231PS  Z16, Z20, Z0
+	VFMADD231PS  Z17, Z20, Z1
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS (R11)(AX*1), Z21
+	VFMADD231PS  Z16, Z21, Z4
+	VFMADD231PS  Z17, Z21, Z5
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VBROADCASTSS (R11)(AX*2), Z20
+	VFMADD231PS  Z16, Z20, Z8
+	VFMADD231PS  Z17, Z20, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS (R11)(BX*1), Z21
+	VFMADD231PS  Z16, Z21, Z12
+	VFMADD231PS  Z17, Z21, Z13
+	VFMADD231PS  Z18, Z21, Z14
+	VFMADD231PS  Z19, Z21, Z15
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Z16
+	VMOVUPS      64(R12)(DX*1), Z17
+	VMOVUPS      128(R12)(DX*1), Z18
+	VMOVUPS      192(R12)(DX*1), Z19
+	VBROADCASTSS (R11), Z20
+	VFMADD231PS  Z16, Z20, Z0
+	VFMADD231PS  Z17, Z20, Z1
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS (R11)(AX*1), Z21
+	VFMADD231PS  Z16, Z21, Z4
+	VFMADD231PS  Z17, Z21, Z5
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VBROADCASTSS (R11)(AX*2), Z20
+	VFMADD231PS  Z16, Z20, Z8
+	VFMADD231PS  Z17, Z20, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS (R11)(BX*1), Z21
+	VFMADD231PS  Z16, Z21, Z12
+	VFMADD231PS  Z17, Z21, Z13
+	VFMADD231PS  Z18, Z21, Z14
+	VFMADD231PS  Z19, Z21, Z15
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z6, 128(DI)
+	VMOVUPS Z7, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z8, (DI)
+	VMOVUPS Z9, 64(DI)
+	VMOVUPS Z10, 128(DI)
+	VMOVUPS Z11, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z12, (DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, 128(DI)
+	VMOVUPS Z15, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(BX*1), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000100, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile4x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile4x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z2
-	VMOVUPS 64(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z6
-	VMOVUPS 64(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z4
+	VMOVUPS      64(R9), Z5
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
 	VBROADCASTSS (R11), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (R11)(SI*1), Z11
+	VBROADCASTSS (R11)(AX*1), Z11
 	VFMADD231PS  Z8, Z11, Z2
 	VFMADD231PS  Z9, Z11, Z3
-	VBROADCASTSS (R11)(SI*2), Z10
+	VBROADCASTSS (R11)(AX*2), Z10
 	VFMADD231PS  Z8, Z10, Z4
 	VFMADD231PS  Z9, Z10, Z5
-	VBROADCASTSS (R12), Z11
+	VBROADCASTSS (R11)(BX*1), Z11
 	VFMADD231PS  Z8, Z11, Z6
 	VFMADD231PS  Z9, Z11, Z7
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Z8
+	VMOVUPS      64(R12), Z9
+	VBROADCASTSS (R11), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R11)(AX*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z9, Z11, Z3
+	VBROADCASTSS (R11)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R11)(BX*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z9, Z11, Z7
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Z8
+	VMOVUPS      64(R12)(DX*1), Z9
+	VBROADCASTSS (R11), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R11)(AX*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VFMADD231PS  Z9, Z11, Z3
+	VBROADCASTSS (R11)(AX*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R11)(BX*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VFMADD231PS  Z9, Z11, Z7
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z2, (DI)
+	VMOVUPS Z3, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(BX*1), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000080, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -1054,137 +1802,224 @@ TEXT ·tile4x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ  $-1, CX
 	BZHIQ AX, CX, CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  a+8(FP), CX
-	MOVQ  start+24(FP), DX
-	MOVQ  tiles+80(FP), BX
-	MOVQ  aRow+40(FP), SI
-	MOVQ  aCol+48(FP), DI
-	MOVQ  bStride+56(FP), R8
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS.Z (DX), K1, Z0
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z1
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z2
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z3
-	ADDQ      startStride+64(FP), DX
-	MOVQ      b+16(FP), R9
-	MOVQ      depth+72(FP), R10
-	MOVQ      CX, R11
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	MOVQ      CX, R12
-	ADDQ      SI, CX
-
-term:
-	VMOVUPS.Z    (R9), K1, Z4
+	VMOVUPS.Z    (R9), K1, Z0
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS.Z    (R9), K1, Z1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS.Z    (R9), K1, Z2
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS.Z    (R9), K1, Z3
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS.Z    (R12), K1, Z4
 	VBROADCASTSS (R11), Z5
 	VFMADD231PS  Z4, Z5, Z0
-	VBROADCASTSS (R11)(SI*1), Z6
+	VBROADCASTSS (R11)(AX*1), Z6
 	VFMADD231PS  Z4, Z6, Z1
-	VBROADCASTSS (R11)(SI*2), Z5
+	VBROADCASTSS (R11)(AX*2), Z5
 	VFMADD231PS  Z4, Z5, Z2
-	VBROADCASTSS (R12), Z6
+	VBROADCASTSS (R11)(BX*1), Z6
 	VFMADD231PS  Z4, Z6, Z3
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z3, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS.Z    (R12), K1, Z4
+	VBROADCASTSS (R11), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (R11)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z1
+	VBROADCASTSS (R11)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (R11)(BX*1), Z6
+	VFMADD231PS  Z4, Z6, Z3
+	ADDQ         CX, R11
+	VMOVUPS.Z    (R12)(DX*1), K1, Z4
+	VBROADCASTSS (R11), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (R11)(AX*1), Z6
+	VFMADD231PS  Z4, Z6, Z1
+	VBROADCASTSS (R11)(AX*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (R11)(BX*1), Z6
+	VFMADD231PS  Z4, Z6, Z3
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z1, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z2, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z3, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(BX*1), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000040, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile5x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile5x16AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y2
-	VMOVUPS 32(DX), Y3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y4
-	VMOVUPS 32(DX), Y5
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y6
-	VMOVUPS 32(DX), Y7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y8
-	VMOVUPS 32(DX), Y9
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Y10
-	VMOVUPS      32(R9), Y11
+	VMOVUPS      (R9), Y0
+	VMOVUPS      32(R9), Y1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Y4
+	VMOVUPS      32(R9), Y5
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Y10
+	VMOVUPS      32(R12), Y11
 	VBROADCASTSS (R11), Y12
 	VFMADD231PS  Y10, Y12, Y0
 	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS (R11)(SI*1), Y13
+	VBROADCASTSS (R11)(AX*1), Y13
 	VFMADD231PS  Y10, Y13, Y2
 	VFMADD231PS  Y11, Y13, Y3
-	VBROADCASTSS (R11)(SI*2), Y12
+	VBROADCASTSS (R11)(AX*2), Y12
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y11, Y12, Y5
-	VBROADCASTSS (R12), Y13
+	VBROADCASTSS (R11)(BX*1), Y13
 	VFMADD231PS  Y10, Y13, Y6
 	VFMADD231PS  Y11, Y13, Y7
-	VBROADCASTSS (R12)(SI*1), Y12
+	VBROADCASTSS (R11)(AX*4), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Y10
+	VMOVUPS      32(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R11)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	VBROADCASTSS (R11)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	VBROADCASTSS (R11)(AX*4), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Y10
+	VMOVUPS      32(R12)(DX*1), Y11
+	VBROADCASTSS (R11), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R11)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	VBROADCASTSS (R11)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	VBROADCASTSS (R11)(AX*4), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Y8, (DI)
+	VMOVUPS Y9, 32(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(AX*4), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000040, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -1195,256 +2030,421 @@ TEXT ·tile5x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    tailMasks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    c+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    start+24(FP), DX
-	MOVQ    tiles+80(FP), BX
-	MOVQ    aRow+40(FP), SI
-	MOVQ    aCol+48(FP), DI
-	MOVQ    bStride+56(FP), R8
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), SI
+	XORQ    SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMASKMOVPS (DX), Y15, Y0
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y1
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y2
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y3
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y4
-	ADDQ       startStride+64(FP), DX
-	MOVQ       b+16(FP), R9
-	MOVQ       depth+72(FP), R10
-	MOVQ       CX, R11
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	MOVQ       CX, R12
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-
-term:
-	VMASKMOVPS   (R9), Y15, Y5
+	VMASKMOVPS   (R9), Y15, Y0
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y1
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y2
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y3
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y4
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMASKMOVPS   (R12), Y15, Y5
 	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y5, Y6, Y0
-	VBROADCASTSS (R11)(SI*1), Y7
+	VBROADCASTSS (R11)(AX*1), Y7
 	VFMADD231PS  Y5, Y7, Y1
-	VBROADCASTSS (R11)(SI*2), Y6
+	VBROADCASTSS (R11)(AX*2), Y6
 	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R12), Y7
+	VBROADCASTSS (R11)(BX*1), Y7
 	VFMADD231PS  Y5, Y7, Y3
-	VBROADCASTSS (R12)(SI*1), Y6
+	VBROADCASTSS (R11)(AX*4), Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMASKMOVPS   Y0, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y1, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y2, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y3, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y4, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMASKMOVPS   (R12), Y15, Y5
+	VBROADCASTSS (R11), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (R11)(AX*1), Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VBROADCASTSS (R11)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R11)(BX*1), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VBROADCASTSS (R11)(AX*4), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         CX, R11
+	VMASKMOVPS   (R12)(DX*1), Y15, Y5
+	VBROADCASTSS (R11), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (R11)(AX*1), Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VBROADCASTSS (R11)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R11)(BX*1), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VBROADCASTSS (R11)(AX*4), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y1, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y2, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y3, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y4, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	LEAQ       (R8)(AX*4), R8
+	ADDQ       AX, R8
+	DECQ       R10
+	JNZ        tile
+	ADDQ       $0x00000020, SI
+	MOVQ       SI, DI
+	SHRQ       $0x02, DI
+	CMPQ       DI, cols+88(FP)
+	JB         panel
 	VZEROUPPER
 	RET
 
 // func tile5x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile5x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z8
-	VMOVUPS 64(DX), Z9
-	VMOVUPS 128(DX), Z10
-	VMOVUPS 192(DX), Z11
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z12
-	VMOVUPS 64(DX), Z13
-	VMOVUPS 128(DX), Z14
-	VMOVUPS 192(DX), Z15
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z16
-	VMOVUPS 64(DX), Z17
-	VMOVUPS 128(DX), Z18
-	VMOVUPS 192(DX), Z19
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z20
-	VMOVUPS      64(R9), Z21
-	VMOVUPS      128(R9), Z22
-	VMOVUPS      192(R9), Z23
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	VMOVUPS      128(R9), Z2
+	VMOVUPS      192(R9), Z3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z4
+	VMOVUPS      64(R9), Z5
+	VMOVUPS      128(R9), Z6
+	VMOVUPS      192(R9), Z7
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	VMOVUPS      128(R9), Z10
+	VMOVUPS      192(R9), Z11
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z12
+	VMOVUPS      64(R9), Z13
+	VMOVUPS      128(R9), Z14
+	VMOVUPS      192(R9), Z15
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z16
+	VMOVUPS      64(R9), Z17
+	VMOVUPS      128(R9), Z18
+	VMOVUPS      192(R9), Z19
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Z20
+	VMOVUPS      64(R12), Z21
+	VMOVUPS      128(R12), Z22
+	VMOVUPS      192(R12), Z23
 	VBROADCASTSS (R11), Z24
 	VFMADD231PS  Z20, Z24, Z0
 	VFMADD231PS  Z21, Z24, Z1
 	VFMADD231PS  Z22, Z24, Z2
 	VFMADD231PS  Z23, Z24, Z3
-	VBROADCASTSS (R11)(SI*1), Z25
+	VBROADCASTSS (R11)(AX*1), Z25
 	VFMADD231PS  Z20, Z25, Z4
 	VFMADD231PS  Z21, Z25, Z5
 	VFMADD231PS  Z22, Z25, Z6
 	VFMADD231PS  Z23, Z25, Z7
-	VBROADCASTSS (R11)(SI*2), Z24
+	VBROADCASTSS (R11)(AX*2), Z24
 	VFMADD231PS  Z20, Z24, Z8
 	VFMADD231PS  Z21, Z24, Z9
 	VFMADD231PS  Z22, Z24, Z10
 	VFMADD231PS  Z23, Z24, Z11
-	VBROADCASTSS (R12), Z25
+	VBROADCASTSS (R11)(BX*1), Z25
 	VFMADD231PS  Z20, Z25, Z12
 	VFMADD231PS  Z21, Z25, Z13
 	VFMADD231PS  Z22, Z25, Z14
 	VFMADD231PS  Z23, Z25, Z15
-	VBROADCASTSS (R12)(SI*1), Z24
+	VBROADCASTSS (R11)(AX*4), Z24
 	VFMADD231PS  Z20, Z24, Z16
 	VFMADD231PS  Z21, Z24, Z17
 	VFMADD231PS  Z22, Z24, Z18
 	VFMADD231PS  Z23, Z24, Z19
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z16, (AX)
-	VMOVUPS      Z17, 64(AX)
-	VMOVUPS      Z18, 128(AX)
-	VMOVUPS      Z19, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Z20
+	VMOVUPS      64(R12), Z21
+	VMOVUPS      128(R12), Z22
+	VMOVUPS      192(R12), Z23
+	VBROADCASTSS (R11), Z24
+	VFMADD231PS  Z20, Z24, Z0
+	VFMADD231PS  Z21, Z24, Z1
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS (R11)(AX*1), Z25
+	VFMADD231PS  Z20, Z25, Z4
+	VFMADD231PS  Z21, Z25, Z5
+	VFMADD231PS  Z22, Z25, Z6
+	VFMADD231PS  Z23, Z25, Z7
+	VBROADCASTSS (R11)(AX*2), Z24
+	VFMADD231PS  Z20, Z24, Z8
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (R11)(BX*1), Z25
+	VFMADD231PS  Z20, Z25, Z12
+	VFMADD231PS  Z21, Z25, Z13
+	VFMADD231PS  Z22, Z25, Z14
+	VFMADD231PS  Z23, Z25, Z15
+	VBROADCASTSS (R11)(AX*4), Z24
+	VFMADD231PS  Z20, Z24, Z16
+	VFMADD231PS  Z21, Z24, Z17
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Z20
+	VMOVUPS      64(R12)(DX*1), Z21
+	VMOVUPS      128(R12)(DX*1), Z22
+	VMOVUPS      192(R12)(DX*1), Z23
+	VBROADCASTSS (R11), Z24
+	VFMADD231PS  Z20, Z24, Z0
+	VFMADD231PS  Z21, Z24, Z1
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS (R11)(AX*1), Z25
+	VFMADD231PS  Z20, Z25, Z4
+	VFMADD231PS  Z21, Z25, Z5
+	VFMADD231PS  Z22, Z25, Z6
+	VFMADD231PS  Z23, Z25, Z7
+	VBROADCASTSS (R11)(AX*2), Z24
+	VFMADD231PS  Z20, Z24, Z8
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (R11)(BX*1), Z25
+	VFMADD231PS  Z20, Z25, Z12
+	VFMADD231PS  Z21, Z25, Z13
+	VFMADD231PS  Z22, Z25, Z14
+	VFMADD231PS  Z23, Z25, Z15
+	VBROADCASTSS (R11)(AX*4), Z24
+	VFMADD231PS  Z20, Z24, Z16
+	VFMADD231PS  Z21, Z24, Z17
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, 128(DI)
+	VMOVUPS Z3, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z6, 128(DI)
+	VMOVUPS Z7, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z8, (DI)
+	VMOVUPS Z9, 64(DI)
+	VMOVUPS Z10, 128(DI)
+	VMOVUPS Z11, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z12, (DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, 128(DI)
+	VMOVUPS Z15, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z16, (DI)
+	VMOVUPS Z17, 64(DI)
+	VMOVUPS Z18, 128(DI)
+	VMOVUPS Z19, 192(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(AX*4), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000100, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile5x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile5x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z2
-	VMOVUPS 64(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z6
-	VMOVUPS 64(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z8
-	VMOVUPS 64(DX), Z9
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z10
-	VMOVUPS      64(R9), Z11
+	VMOVUPS      (R9), Z0
+	VMOVUPS      64(R9), Z1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z2
+	VMOVUPS      64(R9), Z3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z4
+	VMOVUPS      64(R9), Z5
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Z10
+	VMOVUPS      64(R12), Z11
 	VBROADCASTSS (R11), Z12
 	VFMADD231PS  Z10, Z12, Z0
 	VFMADD231PS  Z11, Z12, Z1
-	VBROADCASTSS (R11)(SI*1), Z13
+	VBROADCASTSS (R11)(AX*1), Z13
 	VFMADD231PS  Z10, Z13, Z2
 	VFMADD231PS  Z11, Z13, Z3
-	VBROADCASTSS (R11)(SI*2), Z12
+	VBROADCASTSS (R11)(AX*2), Z12
 	VFMADD231PS  Z10, Z12, Z4
 	VFMADD231PS  Z11, Z12, Z5
-	VBROADCASTSS (R12), Z13
+	VBROADCASTSS (R11)(BX*1), Z13
 	VFMADD231PS  Z10, Z13, Z6
 	VFMADD231PS  Z11, Z13, Z7
-	VBROADCASTSS (R12)(SI*1), Z12
+	VBROADCASTSS (R11)(AX*4), Z12
 	VFMADD231PS  Z10, Z12, Z8
 	VFMADD231PS  Z11, Z12, Z9
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Z10
+	VMOVUPS      64(R12), Z11
+	VBROADCASTSS (R11), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (R11)(AX*1), Z13
+	VFMADD231PS  Z10, Z13, Z2
+	VFMADD231PS  Z11, Z13, Z3
+	VBROADCASTSS (R11)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R11)(BX*1), Z13
+	VFMADD231PS  Z10, Z13, Z6
+	VFMADD231PS  Z11, Z13, Z7
+	VBROADCASTSS (R11)(AX*4), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Z10
+	VMOVUPS      64(R12)(DX*1), Z11
+	VBROADCASTSS (R11), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (R11)(AX*1), Z13
+	VFMADD231PS  Z10, Z13, Z2
+	VFMADD231PS  Z11, Z13, Z3
+	VBROADCASTSS (R11)(AX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R11)(BX*1), Z13
+	VFMADD231PS  Z10, Z13, Z6
+	VFMADD231PS  Z11, Z13, Z7
+	VBROADCASTSS (R11)(AX*4), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z2, (DI)
+	VMOVUPS Z3, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z4, (DI)
+	VMOVUPS Z5, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z8, (DI)
+	VMOVUPS Z9, 64(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(AX*4), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000080, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -1455,154 +2455,249 @@ TEXT ·tile5x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ  $-1, CX
 	BZHIQ AX, CX, CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  a+8(FP), CX
-	MOVQ  start+24(FP), DX
-	MOVQ  tiles+80(FP), BX
-	MOVQ  aRow+40(FP), SI
-	MOVQ  aCol+48(FP), DI
-	MOVQ  bStride+56(FP), R8
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
 
 tile:
-	VMOVUPS.Z (DX), K1, Z0
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z1
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z2
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z3
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z4
-	ADDQ      startStride+64(FP), DX
-	MOVQ      b+16(FP), R9
-	MOVQ      depth+72(FP), R10
-	MOVQ      CX, R11
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	MOVQ      CX, R12
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-
-term:
-	VMOVUPS.Z    (R9), K1, Z5
+	VMOVUPS.Z    (R9), K1, Z0
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS.Z    (R9), K1, Z1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS.Z    (R9), K1, Z2
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS.Z    (R9), K1, Z3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS.Z    (R9), K1, Z4
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS.Z    (R12), K1, Z5
 	VBROADCASTSS (R11), Z6
 	VFMADD231PS  Z5, Z6, Z0
-	VBROADCASTSS (R11)(SI*1), Z7
+	VBROADCASTSS (R11)(AX*1), Z7
 	VFMADD231PS  Z5, Z7, Z1
-	VBROADCASTSS (R11)(SI*2), Z6
+	VBROADCASTSS (R11)(AX*2), Z6
 	VFMADD231PS  Z5, Z6, Z2
-	VBROADCASTSS (R12), Z7
+	VBROADCASTSS (R11)(BX*1), Z7
 	VFMADD231PS  Z5, Z7, Z3
-	VBROADCASTSS (R12)(SI*1), Z6
+	VBROADCASTSS (R11)(AX*4), Z6
 	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z3, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS.Z    (R12), K1, Z5
+	VBROADCASTSS (R11), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (R11)(AX*1), Z7
+	VFMADD231PS  Z5, Z7, Z1
+	VBROADCASTSS (R11)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (R11)(BX*1), Z7
+	VFMADD231PS  Z5, Z7, Z3
+	VBROADCASTSS (R11)(AX*4), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         CX, R11
+	VMOVUPS.Z    (R12)(DX*1), K1, Z5
+	VBROADCASTSS (R11), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (R11)(AX*1), Z7
+	VFMADD231PS  Z5, Z7, Z1
+	VBROADCASTSS (R11)(AX*2), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (R11)(BX*1), Z7
+	VFMADD231PS  Z5, Z7, Z3
+	VBROADCASTSS (R11)(AX*4), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z1, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z2, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z3, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z4, K1, (DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(AX*4), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x00000040, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile6x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile6x16AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ DI, DI
+
+panel:
+	MOVQ c+0(FP), R8
+	MOVQ a+8(FP), R9
+	MOVQ start+24(FP), R10
+	MOVQ tiles+80(FP), R11
+	ADDQ DI, R8
+	ADDQ DI, R10
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y2
-	VMOVUPS 32(DX), Y3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y4
-	VMOVUPS 32(DX), Y5
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y6
-	VMOVUPS 32(DX), Y7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y8
-	VMOVUPS 32(DX), Y9
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y10
-	VMOVUPS 32(DX), Y11
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VBROADCASTSS (R11), Y14
+	VMOVUPS      (R10), Y0
+	VMOVUPS      32(R10), Y1
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Y2
+	VMOVUPS      32(R10), Y3
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Y4
+	VMOVUPS      32(R10), Y5
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Y6
+	VMOVUPS      32(R10), Y7
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Y8
+	VMOVUPS      32(R10), Y9
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	ADDQ         startStride+64(FP), R10
+	MOVQ         b+16(FP), R13
+	MOVQ         depth+72(FP), R14
+	MOVQ         R9, R12
+	ADDQ         DI, R13
+	SHRQ         $0x01, R14
+	JCC          twoTerms
+	VMOVUPS      (R13), Y12
+	VMOVUPS      32(R13), Y13
+	VBROADCASTSS (R12), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R11)(SI*1), Y15
+	VBROADCASTSS (R12)(AX*1), Y15
 	VFMADD231PS  Y12, Y15, Y2
 	VFMADD231PS  Y13, Y15, Y3
-	VBROADCASTSS (R11)(SI*2), Y14
+	VBROADCASTSS (R12)(AX*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R12), Y15
+	VBROADCASTSS (R12)(BX*1), Y15
 	VFMADD231PS  Y12, Y15, Y6
 	VFMADD231PS  Y13, Y15, Y7
-	VBROADCASTSS (R12)(SI*1), Y14
+	VBROADCASTSS (R12)(AX*4), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R12)(SI*2), Y15
+	VBROADCASTSS (R12)(SI*1), Y15
 	VFMADD231PS  Y12, Y15, Y10
 	VFMADD231PS  Y13, Y15, Y11
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y8, (AX)
-	VMOVUPS      Y9, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y10, (AX)
-	VMOVUPS      Y11, 32(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	TESTQ        R14, R14
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R13), Y12
+	VMOVUPS      32(R13), Y13
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R12)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (R12)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	VMOVUPS      (R13)(DX*1), Y12
+	VMOVUPS      32(R13)(DX*1), Y13
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R12)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (R12)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Y8, (R8)
+	VMOVUPS Y9, 32(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Y10, (R8)
+	VMOVUPS Y11, 32(R8)
+	ADDQ    cStride+32(FP), R8
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    AX, R9
+	DECQ    R11
+	JNZ     tile
+	ADDQ    $0x00000040, DI
+	MOVQ    DI, R8
+	SHRQ    $0x02, R8
+	CMPQ    R8, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -1613,289 +2708,471 @@ TEXT ·tile6x8AVX2(SB), NOSPLIT, $0-96
 	LEAQ    tailMasks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    c+0(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    start+24(FP), DX
-	MOVQ    tiles+80(FP), BX
-	MOVQ    aRow+40(FP), SI
-	MOVQ    aCol+48(FP), DI
-	MOVQ    bStride+56(FP), R8
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), SI
+	XORQ    DI, DI
+
+panel:
+	MOVQ c+0(FP), R8
+	MOVQ a+8(FP), R9
+	MOVQ start+24(FP), R10
+	MOVQ tiles+80(FP), R11
+	ADDQ DI, R8
+	ADDQ DI, R10
 
 tile:
-	VMASKMOVPS (DX), Y15, Y0
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y1
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y2
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y3
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y4
-	ADDQ       startStride+64(FP), DX
-	VMASKMOVPS (DX), Y15, Y5
-	ADDQ       startStride+64(FP), DX
-	MOVQ       b+16(FP), R9
-	MOVQ       depth+72(FP), R10
-	MOVQ       CX, R11
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	MOVQ       CX, R12
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-	ADDQ       SI, CX
-
-term:
-	VMASKMOVPS   (R9), Y15, Y6
-	VBROADCASTSS (R11), Y7
+	VMASKMOVPS   (R10), Y15, Y0
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y1
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y2
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y3
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y4
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y5
+	ADDQ         startStride+64(FP), R10
+	MOVQ         b+16(FP), R13
+	MOVQ         depth+72(FP), R14
+	MOVQ         R9, R12
+	ADDQ         DI, R13
+	SHRQ         $0x01, R14
+	JCC          twoTerms
+	VMASKMOVPS   (R13), Y15, Y6
+	VBROADCASTSS (R12), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (R11)(SI*1), Y8
+	VBROADCASTSS (R12)(AX*1), Y8
 	VFMADD231PS  Y6, Y8, Y1
-	VBROADCASTSS (R11)(SI*2), Y7
+	VBROADCASTSS (R12)(AX*2), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R12), Y8
+	VBROADCASTSS (R12)(BX*1), Y8
 	VFMADD231PS  Y6, Y8, Y3
-	VBROADCASTSS (R12)(SI*1), Y7
+	VBROADCASTSS (R12)(AX*4), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R12)(SI*2), Y8
+	VBROADCASTSS (R12)(SI*1), Y8
 	VFMADD231PS  Y6, Y8, Y5
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMASKMOVPS   Y0, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y1, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y2, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y3, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y4, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMASKMOVPS   Y5, Y15, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	TESTQ        R14, R14
+	JZ           summed
+
+twoTerms:
+	VMASKMOVPS   (R13), Y15, Y6
+	VBROADCASTSS (R12), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (R12)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y1
+	VBROADCASTSS (R12)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R12)(BX*1), Y8
+	VFMADD231PS  Y6, Y8, Y3
+	VBROADCASTSS (R12)(AX*4), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R12)(SI*1), Y8
+	VFMADD231PS  Y6, Y8, Y5
+	ADDQ         CX, R12
+	VMASKMOVPS   (R13)(DX*1), Y15, Y6
+	VBROADCASTSS (R12), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (R12)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y1
+	VBROADCASTSS (R12)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R12)(BX*1), Y8
+	VFMADD231PS  Y6, Y8, Y3
+	VBROADCASTSS (R12)(AX*4), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R12)(SI*1), Y8
+	VFMADD231PS  Y6, Y8, Y5
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y1, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y2, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y3, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y4, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y5, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	LEAQ       (R9)(SI*1), R9
+	ADDQ       AX, R9
+	DECQ       R11
+	JNZ        tile
+	ADDQ       $0x00000020, DI
+	MOVQ       DI, R8
+	SHRQ       $0x02, R8
+	CMPQ       R8, cols+88(FP)
+	JB         panel
 	VZEROUPPER
 	RET
 
 // func tile6x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile6x64AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ DI, DI
+
+panel:
+	MOVQ c+0(FP), R8
+	MOVQ a+8(FP), R9
+	MOVQ start+24(FP), R10
+	MOVQ tiles+80(FP), R11
+	ADDQ DI, R8
+	ADDQ DI, R10
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z8
-	VMOVUPS 64(DX), Z9
-	VMOVUPS 128(DX), Z10
-	VMOVUPS 192(DX), Z11
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z12
-	VMOVUPS 64(DX), Z13
-	VMOVUPS 128(DX), Z14
-	VMOVUPS 192(DX), Z15
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z16
-	VMOVUPS 64(DX), Z17
-	VMOVUPS 128(DX), Z18
-	VMOVUPS 192(DX), Z19
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z20
-	VMOVUPS 64(DX), Z21
-	VMOVUPS 128(DX), Z22
-	VMOVUPS 192(DX), Z23
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS      128(R9), Z26
-	VMOVUPS      192(R9), Z27
-	VBROADCASTSS (R11), Z28
+	VMOVUPS      (R10), Z0
+	VMOVUPS      64(R10), Z1
+	VMOVUPS      128(R10), Z2
+	VMOVUPS      192(R10), Z3
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	VMOVUPS      128(R10), Z6
+	VMOVUPS      192(R10), Z7
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	VMOVUPS      128(R10), Z10
+	VMOVUPS      192(R10), Z11
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z12
+	VMOVUPS      64(R10), Z13
+	VMOVUPS      128(R10), Z14
+	VMOVUPS      192(R10), Z15
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z16
+	VMOVUPS      64(R10), Z17
+	VMOVUPS      128(R10), Z18
+	VMOVUPS      192(R10), Z19
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z20
+	VMOVUPS      64(R10), Z21
+	VMOVUPS      128(R10), Z22
+	VMOVUPS      192(R10), Z23
+	ADDQ         startStride+64(FP), R10
+	MOVQ         b+16(FP), R13
+	MOVQ         depth+72(FP), R14
+	MOVQ         R9, R12
+	ADDQ         DI, R13
+	SHRQ         $0x01, R14
+	JCC          twoTerms
+	VMOVUPS      (R13), Z24
+	VMOVUPS      64(R13), Z25
+	VMOVUPS      128(R13), Z26
+	VMOVUPS      192(R13), Z27
+	VBROADCASTSS (R12), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
 	VFMADD231PS  Z26, Z28, Z2
 	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS (R11)(SI*1), Z29
+	VBROADCASTSS (R12)(AX*1), Z29
 	VFMADD231PS  Z24, Z29, Z4
 	VFMADD231PS  Z25, Z29, Z5
 	VFMADD231PS  Z26, Z29, Z6
 	VFMADD231PS  Z27, Z29, Z7
-	VBROADCASTSS (R11)(SI*2), Z28
+	VBROADCASTSS (R12)(AX*2), Z28
 	VFMADD231PS  Z24, Z28, Z8
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS (R12), Z29
+	VBROADCASTSS (R12)(BX*1), Z29
 	VFMADD231PS  Z24, Z29, Z12
 	VFMADD231PS  Z25, Z29, Z13
 	VFMADD231PS  Z26, Z29, Z14
 	VFMADD231PS  Z27, Z29, Z15
-	VBROADCASTSS (R12)(SI*1), Z28
+	VBROADCASTSS (R12)(AX*4), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS (R12)(SI*2), Z29
+	VBROADCASTSS (R12)(SI*1), Z29
 	VFMADD231PS  Z24, Z29, Z20
 	VFMADD231PS  Z25, Z29, Z21
 	VFMADD231PS  Z26, Z29, Z22
 	VFMADD231PS  Z27, Z29, Z23
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS      Z2, 128(AX)
-	VMOVUPS      Z3, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	VMOVUPS      Z6, 128(AX)
-	VMOVUPS      Z7, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	VMOVUPS      Z10, 128(AX)
-	VMOVUPS      Z11, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z12, (AX)
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS      Z14, 128(AX)
-	VMOVUPS      Z15, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z16, (AX)
-	VMOVUPS      Z17, 64(AX)
-	VMOVUPS      Z18, 128(AX)
-	VMOVUPS      Z19, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z20, (AX)
-	VMOVUPS      Z21, 64(AX)
-	VMOVUPS      Z22, 128(AX)
-	VMOVUPS      Z23, 192(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	TESTQ        R14, R14
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R13), Z24
+	VMOVUPS      64(R13), Z25
+	VMOVUPS      128(R13), Z26
+	VMOVUPS      192(R13), Z27
+	VBROADCASTSS (R12), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R12)(AX*1), Z29
+	VFMADD231PS  Z24, Z29, Z4
+	VFMADD231PS  Z25, Z29, Z5
+	VFMADD231PS  Z26, Z29, Z6
+	VFMADD231PS  Z27, Z29, Z7
+	VBROADCASTSS (R12)(AX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R12)(BX*1), Z29
+	VFMADD231PS  Z24, Z29, Z12
+	VFMADD231PS  Z25, Z29, Z13
+	VFMADD231PS  Z26, Z29, Z14
+	VFMADD231PS  Z27, Z29, Z15
+	VBROADCASTSS (R12)(AX*4), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R12)(SI*1), Z29
+	VFMADD231PS  Z24, Z29, Z20
+	VFMADD231PS  Z25, Z29, Z21
+	VFMADD231PS  Z26, Z29, Z22
+	VFMADD231PS  Z27, Z29, Z23
+	ADDQ         CX, R12
+	VMOVUPS      (R13)(DX*1), Z24
+	VMOVUPS      64(R13)(DX*1), Z25
+	VMOVUPS      128(R13)(DX*1), Z26
+	VMOVUPS      192(R13)(DX*1), Z27
+	VBROADCASTSS (R12), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R12)(AX*1), Z29
+	VFMADD231PS  Z24, Z29, Z4
+	VFMADD231PS  Z25, Z29, Z5
+	VFMADD231PS  Z26, Z29, Z6
+	VFMADD231PS  Z27, Z29, Z7
+	VBROADCASTSS (R12)(AX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R12)(BX*1), Z29
+	VFMADD231PS  Z24, Z29, Z12
+	VFMADD231PS  Z25, Z29, Z13
+	VFMADD231PS  Z26, Z29, Z14
+	VFMADD231PS  Z27, Z29, Z15
+	VBROADCASTSS (R12)(AX*4), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R12)(SI*1), Z29
+	VFMADD231PS  Z24, Z29, Z20
+	VFMADD231PS  Z25, Z29, Z21
+	VFMADD231PS  Z26, Z29, Z22
+	VFMADD231PS  Z27, Z29, Z23
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, 64(R8)
+	VMOVUPS Z6, 128(R8)
+	VMOVUPS Z7, 192(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z8, (R8)
+	VMOVUPS Z9, 64(R8)
+	VMOVUPS Z10, 128(R8)
+	VMOVUPS Z11, 192(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, 128(R8)
+	VMOVUPS Z15, 192(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z16, (R8)
+	VMOVUPS Z17, 64(R8)
+	VMOVUPS Z18, 128(R8)
+	VMOVUPS Z19, 192(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z20, (R8)
+	VMOVUPS Z21, 64(R8)
+	VMOVUPS Z22, 128(R8)
+	VMOVUPS Z23, 192(R8)
+	ADDQ    cStride+32(FP), R8
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    AX, R9
+	DECQ    R11
+	JNZ     tile
+	ADDQ    $0x00000100, DI
+	MOVQ    DI, R8
+	SHRQ    $0x02, R8
+	CMPQ    R8, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile6x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile6x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), SI
+	XORQ DI, DI
+
+panel:
+	MOVQ c+0(FP), R8
+	MOVQ a+8(FP), R9
+	MOVQ start+24(FP), R10
+	MOVQ tiles+80(FP), R11
+	ADDQ DI, R8
+	ADDQ DI, R10
 
 tile:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z2
-	VMOVUPS 64(DX), Z3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z6
-	VMOVUPS 64(DX), Z7
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z8
-	VMOVUPS 64(DX), Z9
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Z10
-	VMOVUPS 64(DX), Z11
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	MOVQ    CX, R12
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Z12
-	VMOVUPS      64(R9), Z13
-	VBROADCASTSS (R11), Z14
+	VMOVUPS      (R10), Z0
+	VMOVUPS      64(R10), Z1
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z2
+	VMOVUPS      64(R10), Z3
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z4
+	VMOVUPS      64(R10), Z5
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z6
+	VMOVUPS      64(R10), Z7
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z8
+	VMOVUPS      64(R10), Z9
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z10
+	VMOVUPS      64(R10), Z11
+	ADDQ         startStride+64(FP), R10
+	MOVQ         b+16(FP), R13
+	MOVQ         depth+72(FP), R14
+	MOVQ         R9, R12
+	ADDQ         DI, R13
+	SHRQ         $0x01, R14
+	JCC          twoTerms
+	VMOVUPS      (R13), Z12
+	VMOVUPS      64(R13), Z13
+	VBROADCASTSS (R12), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (R11)(SI*1), Z15
+	VBROADCASTSS (R12)(AX*1), Z15
 	VFMADD231PS  Z12, Z15, Z2
 	VFMADD231PS  Z13, Z15, Z3
-	VBROADCASTSS (R11)(SI*2), Z14
+	VBROADCASTSS (R12)(AX*2), Z14
 	VFMADD231PS  Z12, Z14, Z4
 	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS (R12), Z15
+	VBROADCASTSS (R12)(BX*1), Z15
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z13, Z15, Z7
-	VBROADCASTSS (R12)(SI*1), Z14
+	VBROADCASTSS (R12)(AX*4), Z14
 	VFMADD231PS  Z12, Z14, Z8
 	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS (R12)(SI*2), Z15
+	VBROADCASTSS (R12)(SI*1), Z15
 	VFMADD231PS  Z12, Z15, Z10
 	VFMADD231PS  Z13, Z15, Z11
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, (AX)
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, (AX)
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, (AX)
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z6, (AX)
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z8, (AX)
-	VMOVUPS      Z9, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z10, (AX)
-	VMOVUPS      Z11, 64(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	TESTQ        R14, R14
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R13), Z12
+	VMOVUPS      64(R13), Z13
+	VBROADCASTSS (R12), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (R12)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z2
+	VFMADD231PS  Z13, Z15, Z3
+	VBROADCASTSS (R12)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (R12)(BX*1), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VBROADCASTSS (R12)(AX*4), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R12)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z10
+	VFMADD231PS  Z13, Z15, Z11
+	ADDQ         CX, R12
+	VMOVUPS      (R13)(DX*1), Z12
+	VMOVUPS      64(R13)(DX*1), Z13
+	VBROADCASTSS (R12), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (R12)(AX*1), Z15
+	VFMADD231PS  Z12, Z15, Z2
+	VFMADD231PS  Z13, Z15, Z3
+	VBROADCASTSS (R12)(AX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (R12)(BX*1), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VBROADCASTSS (R12)(AX*4), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R12)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z10
+	VFMADD231PS  Z13, Z15, Z11
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, 64(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, 64(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, 64(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z8, (R8)
+	VMOVUPS Z9, 64(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z10, (R8)
+	VMOVUPS Z11, 64(R8)
+	ADDQ    cStride+32(FP), R8
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    AX, R9
+	DECQ    R11
+	JNZ     tile
+	ADDQ    $0x00000080, DI
+	MOVQ    DI, R8
+	SHRQ    $0x02, R8
+	CMPQ    R8, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -1906,229 +3183,395 @@ TEXT ·tile6x16AVX512(SB), NOSPLIT, $0-96
 	MOVQ  $-1, CX
 	BZHIQ AX, CX, CX
 	KMOVW CX, K1
-	MOVQ  c+0(FP), AX
-	MOVQ  a+8(FP), CX
-	MOVQ  start+24(FP), DX
-	MOVQ  tiles+80(FP), BX
-	MOVQ  aRow+40(FP), SI
-	MOVQ  aCol+48(FP), DI
-	MOVQ  bStride+56(FP), R8
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  DI, DI
+
+panel:
+	MOVQ c+0(FP), R8
+	MOVQ a+8(FP), R9
+	MOVQ start+24(FP), R10
+	MOVQ tiles+80(FP), R11
+	ADDQ DI, R8
+	ADDQ DI, R10
 
 tile:
-	VMOVUPS.Z (DX), K1, Z0
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z1
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z2
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z3
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z4
-	ADDQ      startStride+64(FP), DX
-	VMOVUPS.Z (DX), K1, Z5
-	ADDQ      startStride+64(FP), DX
-	MOVQ      b+16(FP), R9
-	MOVQ      depth+72(FP), R10
-	MOVQ      CX, R11
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	MOVQ      CX, R12
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-	ADDQ      SI, CX
-
-term:
-	VMOVUPS.Z    (R9), K1, Z6
-	VBROADCASTSS (R11), Z7
+	VMOVUPS.Z    (R10), K1, Z0
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS.Z    (R10), K1, Z1
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS.Z    (R10), K1, Z2
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS.Z    (R10), K1, Z3
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS.Z    (R10), K1, Z4
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS.Z    (R10), K1, Z5
+	ADDQ         startStride+64(FP), R10
+	MOVQ         b+16(FP), R13
+	MOVQ         depth+72(FP), R14
+	MOVQ         R9, R12
+	ADDQ         DI, R13
+	SHRQ         $0x01, R14
+	JCC          twoTerms
+	VMOVUPS.Z    (R13), K1, Z6
+	VBROADCASTSS (R12), Z7
 	VFMADD231PS  Z6, Z7, Z0
-	VBROADCASTSS (R11)(SI*1), Z8
+	VBROADCASTSS (R12)(AX*1), Z8
 	VFMADD231PS  Z6, Z8, Z1
-	VBROADCASTSS (R11)(SI*2), Z7
+	VBROADCASTSS (R12)(AX*2), Z7
 	VFMADD231PS  Z6, Z7, Z2
-	VBROADCASTSS (R12), Z8
+	VBROADCASTSS (R12)(BX*1), Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VBROADCASTSS (R12)(SI*1), Z7
+	VBROADCASTSS (R12)(AX*4), Z7
 	VFMADD231PS  Z6, Z7, Z4
-	VBROADCASTSS (R12)(SI*2), Z8
+	VBROADCASTSS (R12)(SI*1), Z8
 	VFMADD231PS  Z6, Z8, Z5
-	ADDQ         DI, R11
-	ADDQ         DI, R12
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Z0, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z1, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z2, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z3, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z4, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Z5, K1, (AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	TESTQ        R14, R14
+	JZ           summed
+
+twoTerms:
+	VMOVUPS.Z    (R13), K1, Z6
+	VBROADCASTSS (R12), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (R12)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z1
+	VBROADCASTSS (R12)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R12)(BX*1), Z8
+	VFMADD231PS  Z6, Z8, Z3
+	VBROADCASTSS (R12)(AX*4), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (R12)(SI*1), Z8
+	VFMADD231PS  Z6, Z8, Z5
+	ADDQ         CX, R12
+	VMOVUPS.Z    (R13)(DX*1), K1, Z6
+	VBROADCASTSS (R12), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (R12)(AX*1), Z8
+	VFMADD231PS  Z6, Z8, Z1
+	VBROADCASTSS (R12)(AX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R12)(BX*1), Z8
+	VFMADD231PS  Z6, Z8, Z3
+	VBROADCASTSS (R12)(AX*4), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (R12)(SI*1), Z8
+	VFMADD231PS  Z6, Z8, Z5
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, K1, (R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z1, K1, (R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z2, K1, (R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z3, K1, (R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z4, K1, (R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z5, K1, (R8)
+	ADDQ    cStride+32(FP), R8
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    AX, R9
+	DECQ    R11
+	JNZ     tile
+	ADDQ    $0x00000040, DI
+	MOVQ    DI, R8
+	SHRQ    $0x02, R8
+	CMPQ    R8, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile1x64AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile1x64AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMOVUPS 128(DX), Y4
-	VMOVUPS 160(DX), Y5
-	VMOVUPS 192(DX), Y6
-	VMOVUPS 224(DX), Y7
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	VMOVUPS      128(R8), Y4
+	VMOVUPS      160(R8), Y5
+	VMOVUPS      192(R8), Y6
+	VMOVUPS      224(R8), Y7
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  (R11), Y8, Y0
+	VFMADD231PS  32(R11), Y8, Y1
+	VFMADD231PS  64(R11), Y8, Y2
+	VFMADD231PS  96(R11), Y8, Y3
+	VFMADD231PS  128(R11), Y8, Y4
+	VFMADD231PS  160(R11), Y8, Y5
+	VFMADD231PS  192(R11), Y8, Y6
+	VFMADD231PS  224(R11), Y8, Y7
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
 
-term:
-	VBROADCASTSS (R11), Y8
-	VFMADD231PS  (R9), Y8, Y0
-	VFMADD231PS  32(R9), Y8, Y1
-	VFMADD231PS  64(R9), Y8, Y2
-	VFMADD231PS  96(R9), Y8, Y3
-	VFMADD231PS  128(R9), Y8, Y4
-	VFMADD231PS  160(R9), Y8, Y5
-	VFMADD231PS  192(R9), Y8, Y6
-	VFMADD231PS  224(R9), Y8, Y7
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	VMOVUPS      Y3, 96(AX)
-	VMOVUPS      Y4, 128(AX)
-	VMOVUPS      Y5, 160(AX)
-	VMOVUPS      Y6, 192(AX)
-	VMOVUPS      Y7, 224(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+twoTerms:
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  (R11), Y8, Y0
+	VFMADD231PS  32(R11), Y8, Y1
+	VFMADD231PS  64(R11), Y8, Y2
+	VFMADD231PS  96(R11), Y8, Y3
+	VFMADD231PS  128(R11), Y8, Y4
+	VFMADD231PS  160(R11), Y8, Y5
+	VFMADD231PS  192(R11), Y8, Y6
+	VFMADD231PS  224(R11), Y8, Y7
+	ADDQ         CX, R10
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  (R11)(DX*1), Y8, Y0
+	VFMADD231PS  32(R11)(DX*1), Y8, Y1
+	VFMADD231PS  64(R11)(DX*1), Y8, Y2
+	VFMADD231PS  96(R11)(DX*1), Y8, Y3
+	VFMADD231PS  128(R11)(DX*1), Y8, Y4
+	VFMADD231PS  160(R11)(DX*1), Y8, Y5
+	VFMADD231PS  192(R11)(DX*1), Y8, Y6
+	VFMADD231PS  224(R11)(DX*1), Y8, Y7
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	VMOVUPS Y7, 224(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000100, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile1x32AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile1x32AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  (R11), Y4, Y0
+	VFMADD231PS  32(R11), Y4, Y1
+	VFMADD231PS  64(R11), Y4, Y2
+	VFMADD231PS  96(R11), Y4, Y3
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
 
-term:
-	VBROADCASTSS (R11), Y4
-	VFMADD231PS  (R9), Y4, Y0
-	VFMADD231PS  32(R9), Y4, Y1
-	VFMADD231PS  64(R9), Y4, Y2
-	VFMADD231PS  96(R9), Y4, Y3
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	VMOVUPS      Y3, 96(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+twoTerms:
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  (R11), Y4, Y0
+	VFMADD231PS  32(R11), Y4, Y1
+	VFMADD231PS  64(R11), Y4, Y2
+	VFMADD231PS  96(R11), Y4, Y3
+	ADDQ         CX, R10
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  (R11)(DX*1), Y4, Y0
+	VFMADD231PS  32(R11)(DX*1), Y4, Y1
+	VFMADD231PS  64(R11)(DX*1), Y4, Y2
+	VFMADD231PS  96(R11)(DX*1), Y4, Y3
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000080, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
 // func tile2x32AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, FMA3
 TEXT ·tile2x32AVX2(SB), NOSPLIT, $0-96
-	MOVQ c+0(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ start+24(FP), DX
-	MOVQ tiles+80(FP), BX
-	MOVQ aRow+40(FP), SI
-	MOVQ aCol+48(FP), DI
-	MOVQ bStride+56(FP), R8
+	MOVQ aRow+40(FP), AX
+	MOVQ aCol+48(FP), CX
+	MOVQ bStride+56(FP), DX
+	LEAQ (AX)(AX*2), BX
+	LEAQ (AX)(AX*4), BX
+	XORQ BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
 
 tile:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	ADDQ    startStride+64(FP), DX
-	VMOVUPS (DX), Y4
-	VMOVUPS 32(DX), Y5
-	VMOVUPS 64(DX), Y6
-	VMOVUPS 96(DX), Y7
-	ADDQ    startStride+64(FP), DX
-	MOVQ    b+16(FP), R9
-	MOVQ    depth+72(FP), R10
-	MOVQ    CX, R11
-	ADDQ    SI, CX
-	ADDQ    SI, CX
-
-term:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VMOVUPS      64(R9), Y10
-	VMOVUPS      96(R9), Y11
-	VBROADCASTSS (R11), Y12
+	VMOVUPS      (R8), Y0
+	VMOVUPS      32(R8), Y1
+	VMOVUPS      64(R8), Y2
+	VMOVUPS      96(R8), Y3
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8), Y5
+	VMOVUPS      64(R8), Y6
+	VMOVUPS      96(R8), Y7
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
 	VFMADD231PS  Y8, Y12, Y0
 	VFMADD231PS  Y9, Y12, Y1
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (R11)(SI*1), Y13
+	VBROADCASTSS (R10)(AX*1), Y13
 	VFMADD231PS  Y8, Y13, Y4
 	VFMADD231PS  Y9, Y13, Y5
 	VFMADD231PS  Y10, Y13, Y6
 	VFMADD231PS  Y11, Y13, Y7
-	ADDQ         DI, R11
-	ADDQ         R8, R9
-	DECQ         R10
-	JNZ          term
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y2, 64(AX)
-	VMOVUPS      Y3, 96(AX)
-	ADDQ         cStride+32(FP), AX
-	VMOVUPS      Y4, (AX)
-	VMOVUPS      Y5, 32(AX)
-	VMOVUPS      Y6, 64(AX)
-	VMOVUPS      Y7, 96(AX)
-	ADDQ         cStride+32(FP), AX
-	DECQ         BX
-	JNZ          tile
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VMOVUPS      64(R11), Y10
+	VMOVUPS      96(R11), Y11
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y8, Y12, Y0
+	VFMADD231PS  Y9, Y12, Y1
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (R10)(AX*1), Y13
+	VFMADD231PS  Y8, Y13, Y4
+	VFMADD231PS  Y9, Y13, Y5
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Y8
+	VMOVUPS      32(R11)(DX*1), Y9
+	VMOVUPS      64(R11)(DX*1), Y10
+	VMOVUPS      96(R11)(DX*1), Y11
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y8, Y12, Y0
+	VFMADD231PS  Y9, Y12, Y1
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (R10)(AX*1), Y13
+	VFMADD231PS  Y8, Y13, Y4
+	VFMADD231PS  Y9, Y13, Y5
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*1), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x00000080, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
 	VZEROUPPER
 	RET
 
@@ -3071,6 +4514,42 @@ DATA lanes0d800000<>+48(SB)/8, $0x0d8000000d800000
 DATA lanes0d800000<>+56(SB)/8, $0x0d8000000d800000
 GLOBL lanes0d800000<>(SB), RODATA|NOPTR, $64
 
+// func peakAVX2(rounds int)
+// Requires: AVX, FMA3
+TEXT ·peakAVX2(SB), NOSPLIT, $0-8
+	MOVQ   rounds+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	VXORPS Y12, Y12, Y12
+
+round:
+	VFMADD231PS Y12, Y12, Y0
+	VFMADD231PS Y12, Y12, Y1
+	VFMADD231PS Y12, Y12, Y2
+	VFMADD231PS Y12, Y12, Y3
+	VFMADD231PS Y12, Y12, Y4
+	VFMADD231PS Y12, Y12, Y5
+	VFMADD231PS Y12, Y12, Y6
+	VFMADD231PS Y12, Y12, Y7
+	VFMADD231PS Y12, Y12, Y8
+	VFMADD231PS Y12, Y12, Y9
+	VFMADD231PS Y12, Y12, Y10
+	VFMADD231PS Y12, Y12, Y11
+	DECQ        AX
+	JNZ         round
+	VZEROUPPER
+	RET
+
 // func addAVX512(dst []float32, x []float32, y []float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·addAVX512(SB), NOSPLIT, $0-72
@@ -3747,6 +5226,42 @@ tail:
 	VMOVUPS      Z0, K1, (CX)(AX*1)
 
 done:
+	VZEROUPPER
+	RET
+
+// func peakAVX512(rounds int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·peakAVX512(SB), NOSPLIT, $0-8
+	MOVQ   rounds+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+
+round:
+	VFMADD231PS Z12, Z12, Z0
+	VFMADD231PS Z12, Z12, Z1
+	VFMADD231PS Z12, Z12, Z2
+	VFMADD231PS Z12, Z12, Z3
+	VFMADD231PS Z12, Z12, Z4
+	VFMADD231PS Z12, Z12, Z5
+	VFMADD231PS Z12, Z12, Z6
+	VFMADD231PS Z12, Z12, Z7
+	VFMADD231PS Z12, Z12, Z8
+	VFMADD231PS Z12, Z12, Z9
+	VFMADD231PS Z12, Z12, Z10
+	VFMADD231PS Z12, Z12, Z11
+	DECQ        AX
+	JNZ         round
 	VZEROUPPER
 	RET
 

@@ -3,6 +3,9 @@
 #include "textflag.h"
 
 TEXT ·tile1x16NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -14,6 +17,9 @@ TEXT ·tile1x16NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
@@ -35,9 +41,16 @@ term:
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $16, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET
 
 TEXT ·tile1x4NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -49,6 +62,9 @@ TEXT ·tile1x4NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4]
@@ -67,9 +83,16 @@ term:
 	VST1.P [V0.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $4, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET
 
 TEXT ·tile2x16NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -81,6 +104,9 @@ TEXT ·tile2x16NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
@@ -112,9 +138,16 @@ term:
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $16, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET
 
 TEXT ·tile2x4NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -126,6 +159,9 @@ TEXT ·tile2x4NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4]
@@ -151,9 +187,16 @@ term:
 	VST1.P [V1.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $4, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET
 
 TEXT ·tile3x16NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -165,6 +208,9 @@ TEXT ·tile3x16NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
@@ -206,9 +252,16 @@ term:
 	VST1.P [V8.S4, V9.S4, V10.S4, V11.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $16, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET
 
 TEXT ·tile3x4NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -220,6 +273,9 @@ TEXT ·tile3x4NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4]
@@ -252,9 +308,16 @@ term:
 	VST1.P [V2.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $4, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET
 
 TEXT ·tile4x16NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -266,6 +329,9 @@ TEXT ·tile4x16NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
@@ -317,9 +383,16 @@ term:
 	VST1.P [V12.S4, V13.S4, V14.S4, V15.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $16, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET
 
 TEXT ·tile4x4NEON(SB), NOSPLIT, $0-96
+	MOVD $0, R13
+
+panel:
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD b+16(FP), R2
@@ -331,6 +404,9 @@ TEXT ·tile4x4NEON(SB), NOSPLIT, $0-96
 	MOVD startStride+64(FP), R8
 	MOVD depth+72(FP), R9
 	MOVD tiles+80(FP), R10
+	ADD R13<<2, R0
+	ADD R13<<2, R2
+	ADD R13<<2, R3
 
 tile:
 	VLD1.P (R3)(R8), [V0.S4]
@@ -370,4 +446,8 @@ term:
 	VST1.P [V3.S4], (R0)(R4)
 	SUBS $1, R10
 	BNE tile
+	ADD $4, R13
+	MOVD cols+88(FP), R14
+	CMP R14, R13
+	BLT panel
 	RET

@@ -108,13 +108,14 @@ func plainDot(x, y []float32) float64 {
 
 // plainTranspose transposes all but the top left doneRows × doneCols of src.
 func plainTranspose(dst, src []float32, rows, cols, doneRows, doneCols int) {
-	for row := range rows {
-		col := 0
-		if row < doneRows {
-			col = doneCols
+	for col := doneCols; col < cols && doneRows > 0; col++ {
+		for row, to := 0, dst[col*rows:][:doneRows]; row < len(to); row++ {
+			to[row] = src[row*cols+col]
 		}
-		for ; col < cols; col++ {
-			dst[col*rows+row] = src[row*cols+col]
+	}
+	for row := doneRows; row < rows; row++ {
+		for col, value := range src[row*cols:][:cols] {
+			dst[col*rows+row] = value
 		}
 	}
 }

@@ -13,19 +13,20 @@ type Product struct {
 	StartStride       int
 }
 
-// tileKernel computes `tiles` tiles of C, one below the other. Strides are in bytes, and cols
-// matters only to a masked kernel.
+// tileKernel computes a part of C that is `tiles` tiles high and cols wide. That is a whole number
+// of tiles, or for a masked kernel at most one. Strides are in bytes.
 type tileKernel func(c, a, b, start *float32, cStride, aRow, aCol, bStride, startStride, depth, tiles, cols int)
 
 // tileFamily is the kernels of one tile width.
 type tileFamily struct {
-	cols    int
+	cols    int // a power of two
 	masked  bool         // it also takes fewer columns
 	thin    bool         // only for a product whose rows fit one tile
 	heights []tileKernel // heights[i] has i + 1 rows
 }
 
-var zeros [64]float32
+// zeros stands in for a Start of nil, so its length bounds the columns of one call.
+var zeros [256]float32
 
 // Run computes the product. It panics if a slice is too short.
 func (p *Product) Run() {
@@ -40,8 +41,12 @@ func (p *Product) Run() {
 			continue
 		}
 		for col+family.cols <= p.Cols || family.masked && col < p.Cols {
-			p.panel(family, col)
-			col += family.cols
+			cols := min(p.Cols-col, len(zeros)) &^ (family.cols - 1)
+			if family.masked {
+				cols = min(p.Cols-col, family.cols)
+			}
+			p.columns(family, col, cols)
+			col += cols
 		}
 	}
 	if col < p.Cols {
@@ -49,9 +54,9 @@ func (p *Product) Run() {
 	}
 }
 
-// panel computes one tile's width of columns. It shares the rows evenly between tiles, since a
+// columns computes cols columns from col on. It shares the rows evenly between tiles, since a
 // short tile has too few sums in flight to keep the processor busy.
-func (p *Product) panel(family *tileFamily, col int) {
+func (p *Product) columns(family *tileFamily, col, cols int) {
 	tiles := (p.Rows + len(family.heights) - 1) / len(family.heights)
 	height, taller := p.Rows/tiles, p.Rows%tiles
 	run := func(row, height, tiles int) {
@@ -60,7 +65,7 @@ func (p *Product) panel(family *tileFamily, col int) {
 			start, startStride = &p.Start[row*p.StartStride+col], p.StartStride
 		}
 		family.heights[height-1](&p.C[row*p.Cols+col], &p.A[row*p.ARow], &p.B[col], start,
-			4*p.Cols, 4*p.ARow, 4*p.ACol, 4*p.Cols, 4*startStride, p.Depth, tiles, min(family.cols, p.Cols-col))
+			4*p.Cols, 4*p.ARow, 4*p.ACol, 4*p.Cols, 4*startStride, p.Depth, tiles, cols)
 	}
 	if taller > 0 {
 		run(0, height+1, taller)

@@ -1,7 +1,6 @@
 package simd
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -94,21 +93,3 @@ func TestTranspose(t *testing.T) {
 	})
 }
 
-// BenchmarkProduct times a layer's forward pass and its weight gradient on 96 rows.
-func BenchmarkProduct(b *testing.B) {
-	const rows = 96
-	for _, width := range []int{48, 64, 100, 128, 256} {
-		x, y, w := Alloc(rows*width), Alloc(rows*width), Alloc(width*width)
-		for name, p := range map[string]Product{
-			"forward":  {C: y, A: x, B: w, Rows: rows, Cols: width, Depth: width, ARow: width, ACol: 1},
-			"gradient": {C: w, A: x, B: y, Rows: width, Cols: width, Depth: rows, ARow: 1, ACol: width},
-		} {
-			b.Run(fmt.Sprintf("%s/%d", name, width), func(b *testing.B) {
-				for b.Loop() {
-					p.Run()
-				}
-				b.ReportMetric(2*rows*float64(width*width*b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
-			})
-		}
-	}
-}

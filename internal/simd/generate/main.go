@@ -30,6 +30,7 @@ func main() {
 		set.activations()
 		set.exp()
 		set.adam()
+		set.peak()
 	}
 
 	// Both paths share these, so a sum has one order.

@@ -24,7 +24,7 @@ func writeNEON(stem string) error {
 }
 
 // neonTile is the arm64 form of isa.tile. V0–V15 hold the sums, V16–V19 a row of B and V20–V23
-// the factors from A. R0–R10 hold the arguments in order, and R19–R22 walk A's rows.
+// the factors from A. R0–R10 hold the arguments in order, R13 the columns done, and R19–R22 walk A's rows.
 func neonTile(name string, rows, vectors int) string {
 	var text strings.Builder
 	emit := func(instruction string) { text.WriteString("\t" + instruction + "\n") }
@@ -37,8 +37,13 @@ func neonTile(name string, rows, vectors int) string {
 	}
 
 	fmt.Fprintf(&text, "\nTEXT ·%s(SB), NOSPLIT, $0-96\n", name)
+	emit("MOVD $0, R13")
+	text.WriteString("\npanel:\n")
 	for i, argument := range strings.Fields("c a b start cStride aRow aCol bStride startStride depth tiles") {
 		emit(fmt.Sprintf("MOVD %s+%d(FP), R%d", argument, 8*i, i))
+	}
+	for _, pointer := range []string{"R0", "R2", "R3"} {
+		emit("ADD R13<<2, " + pointer)
 	}
 	text.WriteString("\ntile:\n")
 	for row := range rows {
@@ -64,6 +69,10 @@ func neonTile(name string, rows, vectors int) string {
 	}
 	emit("SUBS $1, R10")
 	emit("BNE tile")
+	emit(fmt.Sprintf("ADD $%d, R13", 4*vectors))
+	emit("MOVD cols+88(FP), R14")
+	emit("CMP R14, R13")
+	emit("BLT panel")
 	emit("RET")
 	return text.String()
 }

@@ -10,15 +10,22 @@ import (
 
 const tileArguments = "c, a, b, start *float32, cStride, aRow, aCol, bStride, startStride, depth, tiles, cols int"
 
-// tile writes a matrix kernel that holds rows × vectors of the result in registers, and works
-// down a column of such tiles. See tileKernel in package simd for the arguments.
+// tile writes a matrix kernel that holds rows × vectors of the result in registers. It works down
+// a column of such tiles, and then the next. See tileKernel in package simd for the arguments.
 func (s isa) tile(rows, vectors int, masked bool) {
 	begin(fmt.Sprintf("tile%dx%d%s", rows, vectors*s.lanes, s.name), "func("+tileArguments+")")
 	if masked {
 		s.setMask(argument("cols"))
 	}
-	c, a, start, tiles := argument("c"), argument("a"), argument("start"), argument("tiles")
 	aRow, aCol, bStride := argument("aRow"), argument("aCol"), argument("bStride")
+	// An address scales its index only by powers of two.
+	aRow3, aRow5 := asm.GP64(), asm.GP64()
+	asm.LEAQ(op.Mem{Base: aRow, Index: aRow, Scale: 2}, aRow3)
+	asm.LEAQ(op.Mem{Base: aRow, Index: aRow, Scale: 4}, aRow5)
+	rowOf := func(base reg.Register, row int) op.Mem {
+		index := []reg.Register{nil, aRow, aRow, aRow3, aRow, aRow5}[row]
+		return op.Mem{Base: base, Index: index, Scale: []uint8{0, 1, 2, 1, 4, 1}[row]}
+	}
 	sum := func(row, vector int) reg.Register { return s.v(row*vectors + vector) }
 	eachSum := func(pointer reg.Register, stride string, do func(op.Mem, reg.Register)) {
 		for row := range rows {
@@ -28,52 +35,66 @@ func (s isa) tile(rows, vectors int, masked bool) {
 			asm.ADDQ(inMemory(stride), pointer)
 		}
 	}
+	// term adds one column of A times one row of B, and moves to the next column.
+	term := func(a reg.Register, b op.Mem) {
+		free := rows * vectors
+		factors := make([]op.Op, vectors)
+		for vector := range factors {
+			factors[vector] = b.Offset(vector * s.bytes())
+			if rows > 1 || masked {
+				s.load(b.Offset(vector*s.bytes()), s.v(free), masked)
+				factors[vector] = s.v(free)
+				free++
+			}
+		}
+		for row := range rows {
+			asm.VBROADCASTSS(rowOf(a, row), s.v(free+row%2))
+			for vector, factor := range factors {
+				asm.VFMADD231PS(factor, s.v(free+row%2), sum(row, vector))
+			}
+		}
+		asm.ADDQ(aCol, a)
+	}
+
+	column := asm.GP64() // in bytes
+	asm.XORQ(column, column)
+	asm.Label("panel")
+	c, top, start, tiles := argument("c"), argument("a"), argument("start"), argument("tiles")
+	asm.ADDQ(column, c)
+	asm.ADDQ(column, start)
 
 	asm.Label("tile")
 	eachSum(start, "startStride", func(from op.Mem, to reg.Register) { s.load(from, to, masked) })
-	b, left := argument("b"), argument("depth")
-	// An address reaches three rows: base, base + aRow and base + 2·aRow.
-	bases := []reg.GPVirtual{asm.GP64(), asm.GP64()}[:(rows+2)/3]
-	for row := range rows {
-		if row%3 == 0 {
-			asm.MOVQ(a, bases[row/3])
-		}
-		asm.ADDQ(aRow, a)
-	}
-
-	asm.Label("term")
-	free := rows * vectors
-	terms := make([]op.Op, vectors)
-	for vector := range terms {
-		from := op.Mem{Base: b, Disp: vector * s.bytes()}
-		terms[vector] = from
-		if rows > 1 || masked {
-			s.load(from, s.v(free), masked)
-			terms[vector] = s.v(free)
-			free++
-		}
-	}
-	for row := range rows {
-		from := op.Mem{Base: bases[row/3]}
-		if row%3 > 0 {
-			from.Index, from.Scale = aRow, uint8(row%3)
-		}
-		factor := s.v(free + row%2)
-		asm.VBROADCASTSS(from, factor)
-		for vector, term := range terms {
-			asm.VFMADD231PS(term, factor, sum(row, vector))
-		}
-	}
-	for _, base := range bases {
-		asm.ADDQ(aCol, base)
-	}
+	a, b, left := asm.GP64(), argument("b"), argument("depth")
+	asm.MOVQ(top, a)
+	asm.ADDQ(column, b)
+	asm.SHRQ(op.U8(1), left)
+	asm.JCC(op.LabelRef("twoTerms"))
+	term(a, op.Mem{Base: b})
 	asm.ADDQ(bStride, b)
-	asm.DECQ(left)
-	asm.JNZ(op.LabelRef("term"))
+	asm.TESTQ(left, left)
+	asm.JZ(op.LabelRef("summed"))
 
+	asm.Label("twoTerms")
+	term(a, op.Mem{Base: b})
+	term(a, op.Mem{Base: b, Index: bStride, Scale: 1})
+	asm.LEAQ(op.Mem{Base: b, Index: bStride, Scale: 2}, b)
+	asm.DECQ(left)
+	asm.JNZ(op.LabelRef("twoTerms"))
+
+	asm.Label("summed")
 	eachSum(c, "cStride", func(to op.Mem, from reg.Register) { s.store(from, to, masked) })
+	asm.LEAQ(rowOf(top, rows-1), top)
+	asm.ADDQ(aRow, top)
 	asm.DECQ(tiles)
 	asm.JNZ(op.LabelRef("tile"))
+
+	asm.ADDQ(op.U32(vectors*s.bytes()), column)
+	done := asm.GP64()
+	asm.MOVQ(column, done)
+	asm.SHRQ(op.U8(2), done)
+	asm.CMPQ(done, inMemory("cols"))
+	asm.JB(op.LabelRef("panel"))
 	end()
 }
 
@@ -112,5 +133,21 @@ func transpose() {
 	asm.ADDQ(op.U8(32), src)
 	asm.DECQ(blocks)
 	asm.JNZ(op.LabelRef("block"))
+	end()
+}
+
+// peak writes the benchmarks' yardstick: a loop of 12 independent multiply-adds and nothing else.
+func (s isa) peak() {
+	begin("peak"+s.name, "func(rounds int)")
+	rounds := argument("rounds")
+	for i := range 13 {
+		asm.VXORPS(s.v(i), s.v(i), s.v(i))
+	}
+	asm.Label("round")
+	for i := range 12 {
+		asm.VFMADD231PS(s.v(12), s.v(12), s.v(i))
+	}
+	asm.DECQ(rounds)
+	asm.JNZ(op.LabelRef("round"))
 	end()
 }
