@@ -112,7 +112,7 @@ const (
 func (t *Truth) cost(step StepCost) float64 {
 	states := float64(t.world.MDP.States())
 	edges := min(float64(len(t.world.MDP.Outcomes)), 5*states)
-	cost := 2*t.model.Work() + edges*math.Min(float64(t.world.MaxSteps), 2000) + float64(t.world.Observations.Count())*float64(step)/10
+	cost := 2*t.model.Work() + edges*math.Min(float64(t.world.MaxSteps), 5000) + float64(t.world.Observations.Count())*float64(step)/10
 	if t.Test != nil {
 		cost += t.Test.cost(0)
 	}
