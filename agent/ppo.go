@@ -73,8 +73,11 @@ func (s *PPO) newAgent(setup Setup) *ppo {
 	}
 	a.valueLoss = value.Sub(a.target.Expr).Square()
 
-	a.total = a.vfCoef.Mul(a.valueLoss).Sub(a.surrogate).Sub(a.entCoef.Mul(a.entropy))
-	a.loss.Compile(a.total)
+	a.total = a.vfCoef.Mul(a.valueLoss).Sub(a.surrogate)
+	if bonus, fixed := s.EntCoef.Fixed(); bonus != 0 || !fixed {
+		a.total = a.total.Sub(a.entCoef.Mul(a.entropy))
+	}
+	a.loss.Compile(a.total, a.entropy)
 	return a
 }
 
@@ -91,7 +94,9 @@ func (a *ppo) update() {
 		approxKL = mean{} // SB3 logs the last epoch's
 		for samples := range slices.Chunk(a.shuffled(), a.BatchSize) {
 			take(a.oldLogProb.Data, a.rollout.logProbs, samples)
-			take(a.oldValue.Data, a.rollout.values, samples)
+			if a.ClipRangeVF != nil {
+				take(a.oldValue.Data, a.rollout.values, samples)
+			}
 			take(a.target.Data, a.rollout.returns, samples)
 			a.forward(a.loss, a.advantage, samples)
 

@@ -37,7 +37,10 @@ type buffer struct {
 	stride int // cols, or 0 for scratch space that holds only the current window
 }
 
-func (b *buffer) window() []float32 { return b.data[b.rows.from*b.stride:][:b.rows.count*b.cols] }
+func (b *buffer) window() []float32 { return b.rest()[:b.rows.count*b.cols] }
+
+// rest begins where the window does, and may run past it.
+func (b *buffer) rest() []float32 { return b.data[b.rows.from*b.stride:] }
 
 // graph is a gorgonia graph, with a buffer for each input and for each node compiled so far.
 type graph struct {

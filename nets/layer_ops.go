@@ -64,11 +64,8 @@ func (l *layerOps) lookup(activation Activation, weight, bias *gorgonia.Node) *g
 	return fusedOp{
 		name: "lookup " + string(activation), rows: l.rows, cols: width(weight),
 		run: func(out *buffer, in []*buffer) {
-			y, cols := out.window(), out.cols
-			for row, observation := range l.window() {
-				simd.Add(y[row*cols:][:cols], in[0].data[int(observation)*cols:], in[1].data)
-			}
-			activate(y, y)
+			simd.LookUp(out.window(), in[0].data, in[1].data, l.window())
+			activate(out.window(), out.window())
 		},
 		derivative: func(_ gorgonia.Nodes, out, grad *gorgonia.Node) gorgonia.Nodes {
 			grad = l.timesSlope(activation, grad, out)
@@ -83,11 +80,7 @@ func (l *layerOps) addRows(x *gorgonia.Node, observations int) *gorgonia.Node {
 		if l.rows.from == 0 {
 			clear(out.data)
 		}
-		x, cols := in[0].window(), out.cols
-		for row, observation := range l.window() {
-			sum := out.data[int(observation)*cols:][:cols]
-			simd.Add(sum, sum, x[row*cols:])
-		}
+		simd.AddRows(out.data, in[0].window(), l.window(), out.cols)
 	}}.on(x)
 }
 

@@ -65,11 +65,11 @@ func (g *graph) compile(keep bool, outputs ...*gorgonia.Node) program {
 }
 
 func unary(run func(dst, x []float32)) kernel {
-	return func(out *buffer, in []*buffer) { run(out.window(), in[0].window()) }
+	return func(out *buffer, in []*buffer) { run(out.window(), in[0].rest()) }
 }
 
 func binary(run func(dst, x, y []float32)) kernel {
-	return func(out *buffer, in []*buffer) { run(out.window(), in[0].window(), in[1].window()) }
+	return func(out *buffer, in []*buffer) { run(out.window(), in[0].rest(), in[1].rest()) }
 }
 
 // nativeKernels runs gorgonia's own element-wise operations, by the first word of their String.

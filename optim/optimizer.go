@@ -49,7 +49,7 @@ func (o *Optimizer) Step(params, grad []float32, rate, maxNorm float64) (norm fl
 	switch o.method {
 	case Adam:
 		const decay1, decay2 = 0.9, 0.999
-		unbias1, unbias2 := 1-math.Pow(decay1, float64(o.Steps)), math.Sqrt(1-math.Pow(decay2, float64(o.Steps)))
+		unbias1, unbias2 := unbias(decay1, o.Steps), math.Sqrt(unbias(decay2, o.Steps))
 		simd.Adam(params, grad, o.Mean, o.Square, decay1, decay2, clip, rate*unbias2/unbias1, o.epsilon*unbias2)
 	case RMSprop: // Adam with no momentum and no bias correction
 		simd.Adam(params, grad, o.Mean, o.Square, 0, 0.99, clip, rate, o.epsilon)
@@ -57,6 +57,14 @@ func (o *Optimizer) Step(params, grad []float32, rate, maxNorm float64) (norm fl
 		simd.AddScaled(params, params, grad, float32(-rate*clip))
 	}
 	return norm
+}
+
+// unbias returns 1 − decayᵗ.
+func unbias(decay float64, t int64) float64 {
+	if float64(t)*(1-decay) > 40 { // the power is lost in rounding, and slow to compute
+		return 1
+	}
+	return 1 - math.Pow(decay, float64(t))
 }
 
 // Norm returns ‖x‖₂, which is finite whenever x is.

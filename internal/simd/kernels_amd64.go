@@ -149,6 +149,12 @@ func expAVX2(dst []float32, x []float32)
 func adamAVX2(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
 
 //go:noescape
+func lookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+
+//go:noescape
+func addRowsAVX2(table []float32, matrix []float32, rows []int32, cols int)
+
+//go:noescape
 func peakAVX2(rounds int)
 
 //go:noescape
@@ -195,6 +201,12 @@ func expAVX512(dst []float32, x []float32)
 
 //go:noescape
 func adamAVX512(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
+
+//go:noescape
+func lookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+
+//go:noescape
+func addRowsAVX512(table []float32, matrix []float32, rows []int32, cols int)
 
 //go:noescape
 func peakAVX512(rounds int)

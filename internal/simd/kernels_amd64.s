@@ -3581,24 +3581,50 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	CMPQ SI, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMOVUPS (BX)(AX*1), Y1
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JAE     several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, SI
+	TESTQ      SI, SI
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), DI
 	NEGQ       SI
@@ -3618,24 +3644,50 @@ TEXT ·subAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	CMPQ SI, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMOVUPS (BX)(AX*1), Y1
 	VSUBPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JAE     several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, SI
+	TESTQ      SI, SI
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), DI
 	NEGQ       SI
@@ -3655,24 +3707,50 @@ TEXT ·mulAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	CMPQ SI, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMOVUPS (BX)(AX*1), Y1
 	VMULPS  Y1, Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JAE     several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, SI
+	TESTQ      SI, SI
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), DI
 	NEGQ       SI
@@ -3692,24 +3770,50 @@ TEXT ·minAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	CMPQ SI, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMOVUPS (BX)(AX*1), Y1
 	VMINPS  Y0, Y1, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JAE     several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, SI
+	TESTQ      SI, SI
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), DI
 	NEGQ       SI
@@ -3729,24 +3833,50 @@ TEXT ·maxAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	CMPQ SI, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMOVUPS (BX)(AX*1), Y1
 	VMAXPS  Y0, Y1, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JAE     several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, SI
+	TESTQ      SI, SI
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), DI
 	NEGQ       SI
@@ -3766,25 +3896,55 @@ TEXT ·equalAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	CMPQ SI, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMOVUPS (BX)(AX*1), Y1
 	VCMPPS  $0x00, Y1, Y0, Y0
 	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VCMPPS  $0x00, Y1, Y0, Y0
+	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VCMPPS  $0x00, Y1, Y0, Y0
+	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VCMPPS  $0x00, Y1, Y0, Y0
+	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JAE     several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VCMPPS  $0x00, Y1, Y0, Y0
+	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, SI
+	TESTQ      SI, SI
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), DI
 	NEGQ       SI
@@ -3814,25 +3974,55 @@ GLOBL lanes3f800000<>(SB), RODATA|NOPTR, $64
 TEXT ·flushAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), BX
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, BX
 	XORQ AX, AX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ANDQ $-32, SI
-	JZ   tail
+	CMPQ BX, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
 	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, SI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, BX
+	CMPQ    BX, $0x20
+	JAE     several
+
+few:
+	CMPQ BX, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, BX
+	CMPQ    BX, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, BX
+	TESTQ      BX, BX
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), SI
 	NEGQ       BX
@@ -3873,23 +4063,45 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-52
 	VBROADCASTSS factor+48(FP), Y2
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	MOVQ         dst_len+8(FP), BX
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         AX, BX
 	XORQ         AX, AX
-	MOVQ         BX, SI
-	SHLQ         $0x02, SI
-	ANDQ         $-32, SI
-	JZ           tail
+	CMPQ         BX, $0x20
+	JB           few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMULPS  Y0, Y2, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, SI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMULPS  Y0, Y2, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMULPS  Y0, Y2, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMULPS  Y0, Y2, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, BX
+	CMPQ    BX, $0x20
+	JAE     several
+
+few:
+	CMPQ BX, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMULPS  Y0, Y2, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, BX
+	CMPQ    BX, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, BX
+	TESTQ      BX, BX
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), SI
 	NEGQ       BX
@@ -3909,24 +4121,50 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-76
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
 	MOVQ         y_base+48(FP), BX
-	MOVQ         dst_len+8(FP), SI
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         AX, SI
 	XORQ         AX, AX
-	MOVQ         SI, DI
-	SHLQ         $0x02, DI
-	ANDQ         $-32, DI
-	JZ           tail
+	CMPQ         SI, $0x20
+	JB           few
 
-whole:
+several:
 	VMOVUPS     (BX)(AX*1), Y1
 	VMOVUPS     (DX)(AX*1), Y0
 	VFMADD231PS Y1, Y2, Y0
 	VMOVUPS     Y0, (CX)(AX*1)
-	ADDQ        $0x20, AX
-	CMPQ        AX, DI
-	JB          whole
+	VMOVUPS     32(BX)(AX*1), Y1
+	VMOVUPS     32(DX)(AX*1), Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, 32(CX)(AX*1)
+	VMOVUPS     64(BX)(AX*1), Y1
+	VMOVUPS     64(DX)(AX*1), Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, 64(CX)(AX*1)
+	VMOVUPS     96(BX)(AX*1), Y1
+	VMOVUPS     96(DX)(AX*1), Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, 96(CX)(AX*1)
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x20, SI
+	CMPQ        SI, $0x20
+	JAE         several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS     (BX)(AX*1), Y1
+	VMOVUPS     (DX)(AX*1), Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, (CX)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x08, SI
+	CMPQ        SI, $0x08
+	JAE         one
 
 tail:
-	ANDQ        $0x07, SI
+	TESTQ       SI, SI
 	JZ          done
 	LEAQ        tailMasks<>+0(SB), DI
 	NEGQ        SI
@@ -3956,16 +4194,14 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	VMOVUPS lanes3eef314d<>+0(SB), Y14
 	MOVQ    dst_base+0(FP), CX
 	MOVQ    x_base+24(FP), DX
-	MOVQ    dst_len+8(FP), BX
+	MOVQ    dst_len+8(FP), AX
+	MOVQ    AX, BX
 	XORQ    AX, AX
-	MOVQ    BX, SI
-	SHLQ    $0x02, SI
-	ANDQ    $-32, SI
-	JZ      tail
+	CMPQ    BX, $0x20
+	JB      few
 
-whole:
-	VMOVUPS     (DX)(AX*1), Y0
-	VMINPS      Y0, Y4, Y0
+several:
+	VMINPS      (DX)(AX*1), Y4, Y0
 	VMAXPS      Y0, Y5, Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVAPS     Y7, Y2
@@ -3981,12 +4217,87 @@ whole:
 	VMULPS      Y2, Y0, Y0
 	VDIVPS      Y3, Y0, Y0
 	VMOVUPS     Y0, (CX)(AX*1)
-	ADDQ        $0x20, AX
-	CMPQ        AX, SI
-	JB          whole
+	VMINPS      32(DX)(AX*1), Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, 32(CX)(AX*1)
+	VMINPS      64(DX)(AX*1), Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, 64(CX)(AX*1)
+	VMINPS      96(DX)(AX*1), Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, 96(CX)(AX*1)
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x20, BX
+	CMPQ        BX, $0x20
+	JAE         several
+
+few:
+	CMPQ BX, $0x08
+	JB   tail
+
+one:
+	VMINPS      (DX)(AX*1), Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, (CX)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x08, BX
+	CMPQ        BX, $0x08
+	JAE         one
 
 tail:
-	ANDQ        $0x07, BX
+	TESTQ       BX, BX
 	JZ          done
 	LEAQ        tailMasks<>+0(SB), SI
 	NEGQ        BX
@@ -4116,35 +4427,61 @@ GLOBL lanes3eef314d<>(SB), RODATA|NOPTR, $64
 // func tanhSlopeAVX2(dst []float32, x []float32, y []float32)
 // Requires: AVX, FMA3
 TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
-	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	VMOVUPS lanes3f800000<>+0(SB), Y2
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    x_base+24(FP), DX
+	MOVQ    y_base+48(FP), BX
+	MOVQ    dst_len+8(FP), AX
+	MOVQ    AX, SI
+	XORQ    AX, AX
+	CMPQ    SI, $0x20
+	JB      few
 
-whole:
-	VMOVUPS      (DX)(AX*1), Y0
-	VMOVUPS      (BX)(AX*1), Y1
-	VFNMADD213PS lanes3f800000<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y0, Y0
+several:
+	VMOVUPS      (BX)(AX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       (DX)(AX*1), Y0, Y0
 	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x20, AX
-	CMPQ         AX, DI
-	JB           whole
+	VMOVUPS      32(BX)(AX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       32(DX)(AX*1), Y0, Y0
+	VMOVUPS      Y0, 32(CX)(AX*1)
+	VMOVUPS      64(BX)(AX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       64(DX)(AX*1), Y0, Y0
+	VMOVUPS      Y0, 64(CX)(AX*1)
+	VMOVUPS      96(BX)(AX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       96(DX)(AX*1), Y0, Y0
+	VMOVUPS      Y0, 96(CX)(AX*1)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x20, SI
+	CMPQ         SI, $0x20
+	JAE          several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS      (BX)(AX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       (DX)(AX*1), Y0, Y0
+	VMOVUPS      Y0, (CX)(AX*1)
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x08, SI
+	CMPQ         SI, $0x08
+	JAE          one
 
 tail:
-	ANDQ         $0x07, SI
+	TESTQ        SI, SI
 	JZ           done
 	LEAQ         tailMasks<>+0(SB), DI
 	NEGQ         SI
 	VMOVUPS      32(DI)(SI*4), Y15
-	VMASKMOVPS   (DX)(AX*1), Y15, Y0
-	VMASKMOVPS   (BX)(AX*1), Y15, Y1
-	VFNMADD213PS lanes3f800000<>+0(SB), Y1, Y1
+	VMASKMOVPS   (BX)(AX*1), Y15, Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMASKMOVPS   (DX)(AX*1), Y15, Y1
 	VMULPS       Y1, Y0, Y0
 	VMASKMOVPS   Y0, Y15, (CX)(AX*1)
 
@@ -4157,24 +4494,50 @@ done:
 TEXT ·reluAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), BX
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, BX
 	XORQ AX, AX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ANDQ $-32, SI
-	JZ   tail
+	CMPQ BX, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VXORPS  Y1, Y1, Y1
 	VMAXPS  Y0, Y1, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, SI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VXORPS  Y1, Y1, Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VXORPS  Y1, Y1, Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VXORPS  Y1, Y1, Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, BX
+	CMPQ    BX, $0x20
+	JAE     several
+
+few:
+	CMPQ BX, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VXORPS  Y1, Y1, Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, BX
+	CMPQ    BX, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, BX
+	TESTQ      BX, BX
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), SI
 	NEGQ       BX
@@ -4194,25 +4557,55 @@ TEXT ·reluSlopeAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-32, DI
-	JZ   tail
+	CMPQ SI, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Y0
 	VMOVUPS (BX)(AX*1), Y1
 	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
 	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 32(DX)(AX*1), Y0
+	VMOVUPS 32(BX)(AX*1), Y1
+	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VMOVUPS 64(BX)(AX*1), Y1
+	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VMOVUPS 96(BX)(AX*1), Y1
+	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, SI
+	CMPQ    SI, $0x20
+	JAE     several
+
+few:
+	CMPQ SI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, SI
+	CMPQ    SI, $0x08
+	JAE     one
 
 tail:
-	ANDQ       $0x07, SI
+	TESTQ      SI, SI
 	JZ         done
 	LEAQ       tailMasks<>+0(SB), DI
 	NEGQ       SI
@@ -4242,14 +4635,13 @@ GLOBL lanes00000000<>(SB), RODATA|NOPTR, $64
 TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), BX
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, BX
 	XORQ AX, AX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ANDQ $-32, SI
-	JZ   tail
+	CMPQ BX, $0x20
+	JB   few
 
-whole:
+several:
 	VMOVUPS      (DX)(AX*1), Y0
 	VMOVAPS      Y0, Y4
 	VMOVUPS      lanes42b00000<>+0(SB), Y2
@@ -4273,12 +4665,115 @@ whole:
 	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
 	VANDPS       Y0, Y4, Y0
 	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x20, AX
-	CMPQ         AX, SI
-	JB           whole
+	VMOVUPS      32(DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 32(CX)(AX*1)
+	VMOVUPS      64(DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 64(CX)(AX*1)
+	VMOVUPS      96(DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 96(CX)(AX*1)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x20, BX
+	CMPQ         BX, $0x20
+	JAE          several
+
+few:
+	CMPQ BX, $0x08
+	JB   tail
+
+one:
+	VMOVUPS      (DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, (CX)(AX*1)
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x08, BX
+	CMPQ         BX, $0x08
+	JAE          one
 
 tail:
-	ANDQ         $0x07, BX
+	TESTQ        BX, BX
 	JZ           done
 	LEAQ         tailMasks<>+0(SB), SI
 	NEGQ         BX
@@ -4423,7 +4918,7 @@ GLOBL lanes3efffffe<>(SB), RODATA|NOPTR, $64
 
 // func adamAVX2(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
 // Requires: AVX, FMA3
-TEXT ·adamAVX2(SB), NOSPLIT, $0-124
+TEXT ·adamAVX2(SB), NOSPLIT, $8-124
 	VBROADCASTSS decay1+96(FP), Y8
 	VBROADCASTSS gain1+100(FP), Y9
 	VBROADCASTSS decay2+104(FP), Y10
@@ -4431,34 +4926,29 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-124
 	VBROADCASTSS clip+112(FP), Y12
 	VBROADCASTSS rate+116(FP), Y13
 	VBROADCASTSS epsilon+120(FP), Y14
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
 	MOVQ         weights_base+0(FP), CX
 	MOVQ         grad_base+24(FP), DX
 	MOVQ         mean_base+48(FP), BX
 	MOVQ         square_base+72(FP), SI
-	MOVQ         weights_len+8(FP), DI
+	MOVQ         weights_len+8(FP), AX
+	MOVQ         AX, DI
 	XORQ         AX, AX
-	MOVQ         DI, R8
-	SHLQ         $0x02, R8
-	ANDQ         $-32, R8
-	JZ           tail
+	CMPQ         DI, $0x20
+	JB           few
 
-whole:
+several:
 	VMOVUPS      (CX)(AX*1), Y0
-	VMOVUPS      (DX)(AX*1), Y1
-	VMOVUPS      (BX)(AX*1), Y2
-	VMOVUPS      (SI)(AX*1), Y3
-	VMULPS       Y12, Y1, Y1
-	VMULPS       Y8, Y2, Y2
+	VMULPS       (DX)(AX*1), Y12, Y1
+	VMULPS       (BX)(AX*1), Y8, Y2
 	VFMADD231PS  Y9, Y1, Y2
-	VANDPS       lanes7fffffff<>+0(SB), Y2, Y4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Y4, Y4
-	VANDPS       Y2, Y4, Y2
 	VMULPS       Y1, Y1, Y1
-	VMULPS       Y10, Y3, Y3
+	VMULPS       (SI)(AX*1), Y10, Y3
 	VFMADD231PS  Y11, Y1, Y3
-	VMOVAPS      Y3, Y4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Y4, Y4
-	VANDPS       Y3, Y4, Y3
 	VMOVUPS      Y2, (BX)(AX*1)
 	VMOVUPS      Y3, (SI)(AX*1)
 	VSQRTPS      Y3, Y3
@@ -4466,32 +4956,93 @@ whole:
 	VDIVPS       Y3, Y2, Y2
 	VFNMADD231PS Y13, Y2, Y0
 	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x20, AX
-	CMPQ         AX, R8
-	JB           whole
+	VMOVUPS      32(CX)(AX*1), Y0
+	VMULPS       32(DX)(AX*1), Y12, Y1
+	VMULPS       32(BX)(AX*1), Y8, Y2
+	VFMADD231PS  Y9, Y1, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       32(SI)(AX*1), Y10, Y3
+	VFMADD231PS  Y11, Y1, Y3
+	VMOVUPS      Y2, 32(BX)(AX*1)
+	VMOVUPS      Y3, 32(SI)(AX*1)
+	VSQRTPS      Y3, Y3
+	VADDPS       Y14, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VFNMADD231PS Y13, Y2, Y0
+	VMOVUPS      Y0, 32(CX)(AX*1)
+	VMOVUPS      64(CX)(AX*1), Y0
+	VMULPS       64(DX)(AX*1), Y12, Y1
+	VMULPS       64(BX)(AX*1), Y8, Y2
+	VFMADD231PS  Y9, Y1, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       64(SI)(AX*1), Y10, Y3
+	VFMADD231PS  Y11, Y1, Y3
+	VMOVUPS      Y2, 64(BX)(AX*1)
+	VMOVUPS      Y3, 64(SI)(AX*1)
+	VSQRTPS      Y3, Y3
+	VADDPS       Y14, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VFNMADD231PS Y13, Y2, Y0
+	VMOVUPS      Y0, 64(CX)(AX*1)
+	VMOVUPS      96(CX)(AX*1), Y0
+	VMULPS       96(DX)(AX*1), Y12, Y1
+	VMULPS       96(BX)(AX*1), Y8, Y2
+	VFMADD231PS  Y9, Y1, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       96(SI)(AX*1), Y10, Y3
+	VFMADD231PS  Y11, Y1, Y3
+	VMOVUPS      Y2, 96(BX)(AX*1)
+	VMOVUPS      Y3, 96(SI)(AX*1)
+	VSQRTPS      Y3, Y3
+	VADDPS       Y14, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VFNMADD231PS Y13, Y2, Y0
+	VMOVUPS      Y0, 96(CX)(AX*1)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x20, DI
+	CMPQ         DI, $0x20
+	JAE          several
+
+few:
+	CMPQ DI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS      (CX)(AX*1), Y0
+	VMULPS       (DX)(AX*1), Y12, Y1
+	VMULPS       (BX)(AX*1), Y8, Y2
+	VFMADD231PS  Y9, Y1, Y2
+	VMULPS       Y1, Y1, Y1
+	VMULPS       (SI)(AX*1), Y10, Y3
+	VFMADD231PS  Y11, Y1, Y3
+	VMOVUPS      Y2, (BX)(AX*1)
+	VMOVUPS      Y3, (SI)(AX*1)
+	VSQRTPS      Y3, Y3
+	VADDPS       Y14, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VFNMADD231PS Y13, Y2, Y0
+	VMOVUPS      Y0, (CX)(AX*1)
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x08, DI
+	CMPQ         DI, $0x08
+	JAE          one
 
 tail:
-	ANDQ         $0x07, DI
+	TESTQ        DI, DI
 	JZ           done
 	LEAQ         tailMasks<>+0(SB), R8
 	NEGQ         DI
 	VMOVUPS      32(R8)(DI*4), Y15
 	VMASKMOVPS   (CX)(AX*1), Y15, Y0
 	VMASKMOVPS   (DX)(AX*1), Y15, Y1
+	VMULPS       Y1, Y12, Y1
 	VMASKMOVPS   (BX)(AX*1), Y15, Y2
-	VMASKMOVPS   (SI)(AX*1), Y15, Y3
-	VMULPS       Y12, Y1, Y1
-	VMULPS       Y8, Y2, Y2
+	VMULPS       Y2, Y8, Y2
 	VFMADD231PS  Y9, Y1, Y2
-	VANDPS       lanes7fffffff<>+0(SB), Y2, Y4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Y4, Y4
-	VANDPS       Y2, Y4, Y2
 	VMULPS       Y1, Y1, Y1
-	VMULPS       Y10, Y3, Y3
+	VMASKMOVPS   (SI)(AX*1), Y15, Y3
+	VMULPS       Y3, Y10, Y3
 	VFMADD231PS  Y11, Y1, Y3
-	VMOVAPS      Y3, Y4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Y4, Y4
-	VANDPS       Y3, Y4, Y3
 	VMASKMOVPS   Y2, Y15, (BX)(AX*1)
 	VMASKMOVPS   Y3, Y15, (SI)(AX*1)
 	VSQRTPS      Y3, Y3
@@ -4501,18 +5052,146 @@ tail:
 	VMASKMOVPS   Y0, Y15, (CX)(AX*1)
 
 done:
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-DATA lanes0d800000<>+0(SB)/8, $0x0d8000000d800000
-DATA lanes0d800000<>+8(SB)/8, $0x0d8000000d800000
-DATA lanes0d800000<>+16(SB)/8, $0x0d8000000d800000
-DATA lanes0d800000<>+24(SB)/8, $0x0d8000000d800000
-DATA lanes0d800000<>+32(SB)/8, $0x0d8000000d800000
-DATA lanes0d800000<>+40(SB)/8, $0x0d8000000d800000
-DATA lanes0d800000<>+48(SB)/8, $0x0d8000000d800000
-DATA lanes0d800000<>+56(SB)/8, $0x0d8000000d800000
-GLOBL lanes0d800000<>(SB), RODATA|NOPTR, $64
+// func lookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+// Requires: AVX
+TEXT ·lookUpAVX2(SB), NOSPLIT, $0-104
+	MOVQ matrix_base+0(FP), CX
+	MOVQ table_base+24(FP), DX
+	MOVQ bias_base+48(FP), BX
+	MOVQ rows_base+72(FP), SI
+	MOVQ rows_len+80(FP), DI
+	MOVQ cols+96(FP), R8
+
+row:
+	MOVLQSX (SI), R9
+	IMULQ   R8, R9
+	LEAQ    (DX)(R9*4), R9
+	MOVQ    R8, R10
+	XORQ    AX, AX
+	CMPQ    R10, $0x20
+	JB      few
+
+several:
+	VMOVUPS (R9)(AX*1), Y0
+	VADDPS  (BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS 32(R9)(AX*1), Y0
+	VADDPS  32(BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(R9)(AX*1), Y0
+	VADDPS  64(BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(R9)(AX*1), Y0
+	VADDPS  96(BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     several
+
+few:
+	CMPQ R10, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (R9)(AX*1), Y0
+	VADDPS  (BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     one
+
+tail:
+	TESTQ      R10, R10
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (BX)(AX*1), Y15, Y1
+	VMASKMOVPS (R9)(AX*1), Y15, Y0
+	VADDPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, (CX)(AX*1)
+
+done:
+	LEAQ (CX)(R8*4), CX
+	ADDQ $0x04, SI
+	DECQ DI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func addRowsAVX2(table []float32, matrix []float32, rows []int32, cols int)
+// Requires: AVX
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-80
+	MOVQ table_base+0(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ rows_base+48(FP), BX
+	MOVQ rows_len+56(FP), SI
+	MOVQ cols+72(FP), DI
+
+row:
+	MOVLQSX (BX), R8
+	IMULQ   DI, R8
+	LEAQ    (CX)(R8*4), R8
+	MOVQ    DI, R9
+	XORQ    AX, AX
+	CMPQ    R9, $0x20
+	JB      few
+
+several:
+	VMOVUPS (DX)(AX*1), Y0
+	VADDPS  (R8)(AX*1), Y0, Y0
+	VMOVUPS Y0, (R8)(AX*1)
+	VMOVUPS 32(DX)(AX*1), Y0
+	VADDPS  32(R8)(AX*1), Y0, Y0
+	VMOVUPS Y0, 32(R8)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VADDPS  64(R8)(AX*1), Y0, Y0
+	VMOVUPS Y0, 64(R8)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VADDPS  96(R8)(AX*1), Y0, Y0
+	VMOVUPS Y0, 96(R8)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R9
+	CMPQ    R9, $0x20
+	JAE     several
+
+few:
+	CMPQ R9, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VADDPS  (R8)(AX*1), Y0, Y0
+	VMOVUPS Y0, (R8)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R9
+	CMPQ    R9, $0x08
+	JAE     one
+
+tail:
+	TESTQ      R9, R9
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R9
+	VMOVUPS    32(R10)(R9*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y1
+	VMASKMOVPS (DX)(AX*1), Y15, Y0
+	VADDPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, (R8)(AX*1)
+
+done:
+	LEAQ (DX)(DI*4), DX
+	ADDQ $0x04, BX
+	DECQ SI
+	JNZ  row
+	VZEROUPPER
+	RET
 
 // func peakAVX2(rounds int)
 // Requires: AVX, FMA3
@@ -4556,24 +5235,50 @@ TEXT ·addAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	CMPQ SI, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Z0
 	VMOVUPS (BX)(AX*1), Z1
 	VADDPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x40, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 64(DX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VMOVUPS 128(BX)(AX*1), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VMOVUPS 192(BX)(AX*1), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, SI
+	CMPQ    SI, $0x40
+	JAE     several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VMOVUPS (BX)(AX*1), Z1
+	VADDPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, SI
+	CMPQ    SI, $0x10
+	JAE     one
 
 tail:
-	ANDQ      $0x0f, SI
+	TESTQ     SI, SI
 	JZ        done
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -4593,24 +5298,50 @@ TEXT ·subAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	CMPQ SI, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Z0
 	VMOVUPS (BX)(AX*1), Z1
 	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x40, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 64(DX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VMOVUPS 128(BX)(AX*1), Z1
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VMOVUPS 192(BX)(AX*1), Z1
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, SI
+	CMPQ    SI, $0x40
+	JAE     several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VMOVUPS (BX)(AX*1), Z1
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, SI
+	CMPQ    SI, $0x10
+	JAE     one
 
 tail:
-	ANDQ      $0x0f, SI
+	TESTQ     SI, SI
 	JZ        done
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -4630,24 +5361,50 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	CMPQ SI, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Z0
 	VMOVUPS (BX)(AX*1), Z1
 	VMULPS  Z1, Z0, Z0
 	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x40, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 64(DX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VMOVUPS 128(BX)(AX*1), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VMOVUPS 192(BX)(AX*1), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, SI
+	CMPQ    SI, $0x40
+	JAE     several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VMOVUPS (BX)(AX*1), Z1
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, SI
+	CMPQ    SI, $0x10
+	JAE     one
 
 tail:
-	ANDQ      $0x0f, SI
+	TESTQ     SI, SI
 	JZ        done
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -4667,24 +5424,50 @@ TEXT ·minAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	CMPQ SI, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Z0
 	VMOVUPS (BX)(AX*1), Z1
 	VMINPS  Z0, Z1, Z0
 	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x40, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 64(DX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+	VMINPS  Z0, Z1, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VMOVUPS 128(BX)(AX*1), Z1
+	VMINPS  Z0, Z1, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VMOVUPS 192(BX)(AX*1), Z1
+	VMINPS  Z0, Z1, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, SI
+	CMPQ    SI, $0x40
+	JAE     several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VMOVUPS (BX)(AX*1), Z1
+	VMINPS  Z0, Z1, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, SI
+	CMPQ    SI, $0x10
+	JAE     one
 
 tail:
-	ANDQ      $0x0f, SI
+	TESTQ     SI, SI
 	JZ        done
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -4704,24 +5487,50 @@ TEXT ·maxAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	CMPQ SI, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Z0
 	VMOVUPS (BX)(AX*1), Z1
 	VMAXPS  Z0, Z1, Z0
 	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x40, AX
-	CMPQ    AX, DI
-	JB      whole
+	VMOVUPS 64(DX)(AX*1), Z0
+	VMOVUPS 64(BX)(AX*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VMOVUPS 128(BX)(AX*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VMOVUPS 192(BX)(AX*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, SI
+	CMPQ    SI, $0x40
+	JAE     several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VMOVUPS (BX)(AX*1), Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, SI
+	CMPQ    SI, $0x10
+	JAE     one
 
 tail:
-	ANDQ      $0x0f, SI
+	TESTQ     SI, SI
 	JZ        done
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -4741,25 +5550,55 @@ TEXT ·equalAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	CMPQ SI, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS   (DX)(AX*1), Z0
 	VMOVUPS   (BX)(AX*1), Z1
 	VCMPPS    $0x00, Z1, Z0, K2
 	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
 	VMOVUPS   Z0, (CX)(AX*1)
-	ADDQ      $0x40, AX
-	CMPQ      AX, DI
-	JB        whole
+	VMOVUPS   64(DX)(AX*1), Z0
+	VMOVUPS   64(BX)(AX*1), Z1
+	VCMPPS    $0x00, Z1, Z0, K2
+	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
+	VMOVUPS   Z0, 64(CX)(AX*1)
+	VMOVUPS   128(DX)(AX*1), Z0
+	VMOVUPS   128(BX)(AX*1), Z1
+	VCMPPS    $0x00, Z1, Z0, K2
+	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
+	VMOVUPS   Z0, 128(CX)(AX*1)
+	VMOVUPS   192(DX)(AX*1), Z0
+	VMOVUPS   192(BX)(AX*1), Z1
+	VCMPPS    $0x00, Z1, Z0, K2
+	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
+	VMOVUPS   Z0, 192(CX)(AX*1)
+	ADDQ      $0x00000100, AX
+	SUBQ      $0x40, SI
+	CMPQ      SI, $0x40
+	JAE       several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS   (DX)(AX*1), Z0
+	VMOVUPS   (BX)(AX*1), Z1
+	VCMPPS    $0x00, Z1, Z0, K2
+	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
+	VMOVUPS   Z0, (CX)(AX*1)
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x10, SI
+	CMPQ      SI, $0x10
+	JAE       one
 
 tail:
-	ANDQ      $0x0f, SI
+	TESTQ     SI, SI
 	JZ        done
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -4779,25 +5618,55 @@ done:
 TEXT ·flushAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), BX
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, BX
 	XORQ AX, AX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ANDQ $-64, SI
-	JZ   tail
+	CMPQ BX, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS   (DX)(AX*1), Z0
 	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
 	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, (CX)(AX*1)
-	ADDQ      $0x40, AX
-	CMPQ      AX, SI
-	JB        whole
+	VMOVUPS   64(DX)(AX*1), Z0
+	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, 64(CX)(AX*1)
+	VMOVUPS   128(DX)(AX*1), Z0
+	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, 128(CX)(AX*1)
+	VMOVUPS   192(DX)(AX*1), Z0
+	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, 192(CX)(AX*1)
+	ADDQ      $0x00000100, AX
+	SUBQ      $0x40, BX
+	CMPQ      BX, $0x40
+	JAE       several
+
+few:
+	CMPQ BX, $0x10
+	JB   tail
+
+one:
+	VMOVUPS   (DX)(AX*1), Z0
+	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, (CX)(AX*1)
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x10, BX
+	CMPQ      BX, $0x10
+	JAE       one
 
 tail:
-	ANDQ      $0x0f, BX
+	TESTQ     BX, BX
 	JZ        done
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
@@ -4818,23 +5687,45 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-52
 	VBROADCASTSS factor+48(FP), Z2
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
-	MOVQ         dst_len+8(FP), BX
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         AX, BX
 	XORQ         AX, AX
-	MOVQ         BX, SI
-	SHLQ         $0x02, SI
-	ANDQ         $-64, SI
-	JZ           tail
+	CMPQ         BX, $0x40
+	JB           few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Z0
 	VMULPS  Z0, Z2, Z0
 	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x40, AX
-	CMPQ    AX, SI
-	JB      whole
+	VMOVUPS 64(DX)(AX*1), Z0
+	VMULPS  Z0, Z2, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VMULPS  Z0, Z2, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VMULPS  Z0, Z2, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, BX
+	CMPQ    BX, $0x40
+	JAE     several
+
+few:
+	CMPQ BX, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VMULPS  Z0, Z2, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, BX
+	CMPQ    BX, $0x10
+	JAE     one
 
 tail:
-	ANDQ      $0x0f, BX
+	TESTQ     BX, BX
 	JZ        done
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
@@ -4854,24 +5745,50 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-76
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         x_base+24(FP), DX
 	MOVQ         y_base+48(FP), BX
-	MOVQ         dst_len+8(FP), SI
+	MOVQ         dst_len+8(FP), AX
+	MOVQ         AX, SI
 	XORQ         AX, AX
-	MOVQ         SI, DI
-	SHLQ         $0x02, DI
-	ANDQ         $-64, DI
-	JZ           tail
+	CMPQ         SI, $0x40
+	JB           few
 
-whole:
+several:
 	VMOVUPS     (BX)(AX*1), Z1
 	VMOVUPS     (DX)(AX*1), Z0
 	VFMADD231PS Z1, Z2, Z0
 	VMOVUPS     Z0, (CX)(AX*1)
-	ADDQ        $0x40, AX
-	CMPQ        AX, DI
-	JB          whole
+	VMOVUPS     64(BX)(AX*1), Z1
+	VMOVUPS     64(DX)(AX*1), Z0
+	VFMADD231PS Z1, Z2, Z0
+	VMOVUPS     Z0, 64(CX)(AX*1)
+	VMOVUPS     128(BX)(AX*1), Z1
+	VMOVUPS     128(DX)(AX*1), Z0
+	VFMADD231PS Z1, Z2, Z0
+	VMOVUPS     Z0, 128(CX)(AX*1)
+	VMOVUPS     192(BX)(AX*1), Z1
+	VMOVUPS     192(DX)(AX*1), Z0
+	VFMADD231PS Z1, Z2, Z0
+	VMOVUPS     Z0, 192(CX)(AX*1)
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x40, SI
+	CMPQ        SI, $0x40
+	JAE         several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS     (BX)(AX*1), Z1
+	VMOVUPS     (DX)(AX*1), Z0
+	VFMADD231PS Z1, Z2, Z0
+	VMOVUPS     Z0, (CX)(AX*1)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x10, SI
+	CMPQ        SI, $0x10
+	JAE         one
 
 tail:
-	ANDQ        $0x0f, SI
+	TESTQ       SI, SI
 	JZ          done
 	MOVQ        $-1, DI
 	BZHIQ       SI, DI, DI
@@ -4901,16 +5818,14 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
 	VMOVUPS lanes3eef314d<>+0(SB), Z14
 	MOVQ    dst_base+0(FP), CX
 	MOVQ    x_base+24(FP), DX
-	MOVQ    dst_len+8(FP), BX
+	MOVQ    dst_len+8(FP), AX
+	MOVQ    AX, BX
 	XORQ    AX, AX
-	MOVQ    BX, SI
-	SHLQ    $0x02, SI
-	ANDQ    $-64, SI
-	JZ      tail
+	CMPQ    BX, $0x40
+	JB      few
 
-whole:
-	VMOVUPS     (DX)(AX*1), Z0
-	VMINPS      Z0, Z4, Z0
+several:
+	VMINPS      (DX)(AX*1), Z4, Z0
 	VMAXPS      Z0, Z5, Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVAPS     Z7, Z2
@@ -4926,12 +5841,87 @@ whole:
 	VMULPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z0, Z0
 	VMOVUPS     Z0, (CX)(AX*1)
-	ADDQ        $0x40, AX
-	CMPQ        AX, SI
-	JB          whole
+	VMINPS      64(DX)(AX*1), Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, 64(CX)(AX*1)
+	VMINPS      128(DX)(AX*1), Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, 128(CX)(AX*1)
+	VMINPS      192(DX)(AX*1), Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, 192(CX)(AX*1)
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x40, BX
+	CMPQ        BX, $0x40
+	JAE         several
+
+few:
+	CMPQ BX, $0x10
+	JB   tail
+
+one:
+	VMINPS      (DX)(AX*1), Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, (CX)(AX*1)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x10, BX
+	CMPQ        BX, $0x10
+	JAE         one
 
 tail:
-	ANDQ        $0x0f, BX
+	TESTQ       BX, BX
 	JZ          done
 	MOVQ        $-1, SI
 	BZHIQ       BX, SI, SI
@@ -4961,35 +5951,61 @@ done:
 // func tanhSlopeAVX512(dst []float32, x []float32, y []float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·tanhSlopeAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
-	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	VMOVUPS lanes3f800000<>+0(SB), Z2
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    x_base+24(FP), DX
+	MOVQ    y_base+48(FP), BX
+	MOVQ    dst_len+8(FP), AX
+	MOVQ    AX, SI
+	XORQ    AX, AX
+	CMPQ    SI, $0x40
+	JB      few
 
-whole:
-	VMOVUPS      (DX)(AX*1), Z0
-	VMOVUPS      (BX)(AX*1), Z1
-	VFNMADD213PS lanes3f800000<>+0(SB), Z1, Z1
-	VMULPS       Z1, Z0, Z0
+several:
+	VMOVUPS      (BX)(AX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       (DX)(AX*1), Z0, Z0
 	VMOVUPS      Z0, (CX)(AX*1)
-	ADDQ         $0x40, AX
-	CMPQ         AX, DI
-	JB           whole
+	VMOVUPS      64(BX)(AX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       64(DX)(AX*1), Z0, Z0
+	VMOVUPS      Z0, 64(CX)(AX*1)
+	VMOVUPS      128(BX)(AX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       128(DX)(AX*1), Z0, Z0
+	VMOVUPS      Z0, 128(CX)(AX*1)
+	VMOVUPS      192(BX)(AX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       192(DX)(AX*1), Z0, Z0
+	VMOVUPS      Z0, 192(CX)(AX*1)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x40, SI
+	CMPQ         SI, $0x40
+	JAE          several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS      (BX)(AX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       (DX)(AX*1), Z0, Z0
+	VMOVUPS      Z0, (CX)(AX*1)
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x10, SI
+	CMPQ         SI, $0x10
+	JAE          one
 
 tail:
-	ANDQ         $0x0f, SI
+	TESTQ        SI, SI
 	JZ           done
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
-	VMOVUPS.Z    (DX)(AX*1), K1, Z0
-	VMOVUPS.Z    (BX)(AX*1), K1, Z1
-	VFNMADD213PS lanes3f800000<>+0(SB), Z1, Z1
+	VMOVUPS.Z    (BX)(AX*1), K1, Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMOVUPS.Z    (DX)(AX*1), K1, Z1
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (CX)(AX*1)
 
@@ -5002,24 +6018,50 @@ done:
 TEXT ·reluAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), BX
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, BX
 	XORQ AX, AX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ANDQ $-64, SI
-	JZ   tail
+	CMPQ BX, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS (DX)(AX*1), Z0
 	VXORPS  Z1, Z1, Z1
 	VMAXPS  Z0, Z1, Z0
 	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x40, AX
-	CMPQ    AX, SI
-	JB      whole
+	VMOVUPS 64(DX)(AX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, BX
+	CMPQ    BX, $0x40
+	JAE     several
+
+few:
+	CMPQ BX, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VXORPS  Z1, Z1, Z1
+	VMAXPS  Z0, Z1, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, BX
+	CMPQ    BX, $0x10
+	JAE     one
 
 tail:
-	ANDQ      $0x0f, BX
+	TESTQ     BX, BX
 	JZ        done
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
@@ -5039,25 +6081,55 @@ TEXT ·reluSlopeAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, SI
 	XORQ AX, AX
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ANDQ $-64, DI
-	JZ   tail
+	CMPQ SI, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS   (DX)(AX*1), Z0
 	VMOVUPS   (BX)(AX*1), Z1
 	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, (CX)(AX*1)
-	ADDQ      $0x40, AX
-	CMPQ      AX, DI
-	JB        whole
+	VMOVUPS   64(DX)(AX*1), Z0
+	VMOVUPS   64(BX)(AX*1), Z1
+	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, 64(CX)(AX*1)
+	VMOVUPS   128(DX)(AX*1), Z0
+	VMOVUPS   128(BX)(AX*1), Z1
+	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, 128(CX)(AX*1)
+	VMOVUPS   192(DX)(AX*1), Z0
+	VMOVUPS   192(BX)(AX*1), Z1
+	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, 192(CX)(AX*1)
+	ADDQ      $0x00000100, AX
+	SUBQ      $0x40, SI
+	CMPQ      SI, $0x40
+	JAE       several
+
+few:
+	CMPQ SI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS   (DX)(AX*1), Z0
+	VMOVUPS   (BX)(AX*1), Z1
+	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VMOVUPS   Z0, (CX)(AX*1)
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x10, SI
+	CMPQ      SI, $0x10
+	JAE       one
 
 tail:
-	ANDQ      $0x0f, SI
+	TESTQ     SI, SI
 	JZ        done
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
@@ -5077,14 +6149,13 @@ done:
 TEXT ·expAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), BX
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, BX
 	XORQ AX, AX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ANDQ $-64, SI
-	JZ   tail
+	CMPQ BX, $0x40
+	JB   few
 
-whole:
+several:
 	VMOVUPS      (DX)(AX*1), Z0
 	VMOVAPS      Z0, Z4
 	VMOVUPS      lanes42b00000<>+0(SB), Z2
@@ -5108,12 +6179,115 @@ whole:
 	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
 	VMOVUPS.Z    Z0, K2, Z0
 	VMOVUPS      Z0, (CX)(AX*1)
-	ADDQ         $0x40, AX
-	CMPQ         AX, SI
-	JB           whole
+	VMOVUPS      64(DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, 64(CX)(AX*1)
+	VMOVUPS      128(DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, 128(CX)(AX*1)
+	VMOVUPS      192(DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, 192(CX)(AX*1)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x40, BX
+	CMPQ         BX, $0x40
+	JAE          several
+
+few:
+	CMPQ BX, $0x10
+	JB   tail
+
+one:
+	VMOVUPS      (DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, (CX)(AX*1)
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x10, BX
+	CMPQ         BX, $0x10
+	JAE          one
 
 tail:
-	ANDQ         $0x0f, BX
+	TESTQ        BX, BX
 	JZ           done
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
@@ -5147,8 +6321,8 @@ done:
 	RET
 
 // func adamAVX512(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·adamAVX512(SB), NOSPLIT, $0-124
+// Requires: AVX, AVX512F, BMI2
+TEXT ·adamAVX512(SB), NOSPLIT, $8-124
 	VBROADCASTSS decay1+96(FP), Z8
 	VBROADCASTSS gain1+100(FP), Z9
 	VBROADCASTSS decay2+104(FP), Z10
@@ -5156,34 +6330,29 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-124
 	VBROADCASTSS clip+112(FP), Z12
 	VBROADCASTSS rate+116(FP), Z13
 	VBROADCASTSS epsilon+120(FP), Z14
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
 	MOVQ         weights_base+0(FP), CX
 	MOVQ         grad_base+24(FP), DX
 	MOVQ         mean_base+48(FP), BX
 	MOVQ         square_base+72(FP), SI
-	MOVQ         weights_len+8(FP), DI
+	MOVQ         weights_len+8(FP), AX
+	MOVQ         AX, DI
 	XORQ         AX, AX
-	MOVQ         DI, R8
-	SHLQ         $0x02, R8
-	ANDQ         $-64, R8
-	JZ           tail
+	CMPQ         DI, $0x40
+	JB           few
 
-whole:
+several:
 	VMOVUPS      (CX)(AX*1), Z0
-	VMOVUPS      (DX)(AX*1), Z1
-	VMOVUPS      (BX)(AX*1), Z2
-	VMOVUPS      (SI)(AX*1), Z3
-	VMULPS       Z12, Z1, Z1
-	VMULPS       Z8, Z2, Z2
+	VMULPS       (DX)(AX*1), Z12, Z1
+	VMULPS       (BX)(AX*1), Z8, Z2
 	VFMADD231PS  Z9, Z1, Z2
-	VANDPS       lanes7fffffff<>+0(SB), Z2, Z4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z2, K2, Z2
 	VMULPS       Z1, Z1, Z1
-	VMULPS       Z10, Z3, Z3
+	VMULPS       (SI)(AX*1), Z10, Z3
 	VFMADD231PS  Z11, Z1, Z3
-	VMOVAPS      Z3, Z4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z3, K2, Z3
 	VMOVUPS      Z2, (BX)(AX*1)
 	VMOVUPS      Z3, (SI)(AX*1)
 	VSQRTPS      Z3, Z3
@@ -5191,32 +6360,93 @@ whole:
 	VDIVPS       Z3, Z2, Z2
 	VFNMADD231PS Z13, Z2, Z0
 	VMOVUPS      Z0, (CX)(AX*1)
-	ADDQ         $0x40, AX
-	CMPQ         AX, R8
-	JB           whole
+	VMOVUPS      64(CX)(AX*1), Z0
+	VMULPS       64(DX)(AX*1), Z12, Z1
+	VMULPS       64(BX)(AX*1), Z8, Z2
+	VFMADD231PS  Z9, Z1, Z2
+	VMULPS       Z1, Z1, Z1
+	VMULPS       64(SI)(AX*1), Z10, Z3
+	VFMADD231PS  Z11, Z1, Z3
+	VMOVUPS      Z2, 64(BX)(AX*1)
+	VMOVUPS      Z3, 64(SI)(AX*1)
+	VSQRTPS      Z3, Z3
+	VADDPS       Z14, Z3, Z3
+	VDIVPS       Z3, Z2, Z2
+	VFNMADD231PS Z13, Z2, Z0
+	VMOVUPS      Z0, 64(CX)(AX*1)
+	VMOVUPS      128(CX)(AX*1), Z0
+	VMULPS       128(DX)(AX*1), Z12, Z1
+	VMULPS       128(BX)(AX*1), Z8, Z2
+	VFMADD231PS  Z9, Z1, Z2
+	VMULPS       Z1, Z1, Z1
+	VMULPS       128(SI)(AX*1), Z10, Z3
+	VFMADD231PS  Z11, Z1, Z3
+	VMOVUPS      Z2, 128(BX)(AX*1)
+	VMOVUPS      Z3, 128(SI)(AX*1)
+	VSQRTPS      Z3, Z3
+	VADDPS       Z14, Z3, Z3
+	VDIVPS       Z3, Z2, Z2
+	VFNMADD231PS Z13, Z2, Z0
+	VMOVUPS      Z0, 128(CX)(AX*1)
+	VMOVUPS      192(CX)(AX*1), Z0
+	VMULPS       192(DX)(AX*1), Z12, Z1
+	VMULPS       192(BX)(AX*1), Z8, Z2
+	VFMADD231PS  Z9, Z1, Z2
+	VMULPS       Z1, Z1, Z1
+	VMULPS       192(SI)(AX*1), Z10, Z3
+	VFMADD231PS  Z11, Z1, Z3
+	VMOVUPS      Z2, 192(BX)(AX*1)
+	VMOVUPS      Z3, 192(SI)(AX*1)
+	VSQRTPS      Z3, Z3
+	VADDPS       Z14, Z3, Z3
+	VDIVPS       Z3, Z2, Z2
+	VFNMADD231PS Z13, Z2, Z0
+	VMOVUPS      Z0, 192(CX)(AX*1)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x40, DI
+	CMPQ         DI, $0x40
+	JAE          several
+
+few:
+	CMPQ DI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS      (CX)(AX*1), Z0
+	VMULPS       (DX)(AX*1), Z12, Z1
+	VMULPS       (BX)(AX*1), Z8, Z2
+	VFMADD231PS  Z9, Z1, Z2
+	VMULPS       Z1, Z1, Z1
+	VMULPS       (SI)(AX*1), Z10, Z3
+	VFMADD231PS  Z11, Z1, Z3
+	VMOVUPS      Z2, (BX)(AX*1)
+	VMOVUPS      Z3, (SI)(AX*1)
+	VSQRTPS      Z3, Z3
+	VADDPS       Z14, Z3, Z3
+	VDIVPS       Z3, Z2, Z2
+	VFNMADD231PS Z13, Z2, Z0
+	VMOVUPS      Z0, (CX)(AX*1)
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x10, DI
+	CMPQ         DI, $0x10
+	JAE          one
 
 tail:
-	ANDQ         $0x0f, DI
+	TESTQ        DI, DI
 	JZ           done
 	MOVQ         $-1, R8
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
 	VMOVUPS.Z    (CX)(AX*1), K1, Z0
 	VMOVUPS.Z    (DX)(AX*1), K1, Z1
+	VMULPS       Z1, Z12, Z1
 	VMOVUPS.Z    (BX)(AX*1), K1, Z2
-	VMOVUPS.Z    (SI)(AX*1), K1, Z3
-	VMULPS       Z12, Z1, Z1
-	VMULPS       Z8, Z2, Z2
+	VMULPS       Z2, Z8, Z2
 	VFMADD231PS  Z9, Z1, Z2
-	VANDPS       lanes7fffffff<>+0(SB), Z2, Z4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z2, K2, Z2
 	VMULPS       Z1, Z1, Z1
-	VMULPS       Z10, Z3, Z3
+	VMOVUPS.Z    (SI)(AX*1), K1, Z3
+	VMULPS       Z3, Z10, Z3
 	VFMADD231PS  Z11, Z1, Z3
-	VMOVAPS      Z3, Z4
-	VCMPPS       $0x15, lanes0d800000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z3, K2, Z3
 	VMOVUPS      Z2, K1, (BX)(AX*1)
 	VMOVUPS      Z3, K1, (SI)(AX*1)
 	VSQRTPS      Z3, Z3
@@ -5226,6 +6456,144 @@ tail:
 	VMOVUPS      Z0, K1, (CX)(AX*1)
 
 done:
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func lookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·lookUpAVX512(SB), NOSPLIT, $0-104
+	MOVQ matrix_base+0(FP), CX
+	MOVQ table_base+24(FP), DX
+	MOVQ bias_base+48(FP), BX
+	MOVQ rows_base+72(FP), SI
+	MOVQ rows_len+80(FP), DI
+	MOVQ cols+96(FP), R8
+
+row:
+	MOVLQSX (SI), R9
+	IMULQ   R8, R9
+	LEAQ    (DX)(R9*4), R9
+	MOVQ    R8, R10
+	XORQ    AX, AX
+	CMPQ    R10, $0x40
+	JB      few
+
+several:
+	VMOVUPS (R9)(AX*1), Z0
+	VADDPS  (BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	VMOVUPS 64(R9)(AX*1), Z0
+	VADDPS  64(BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(R9)(AX*1), Z0
+	VADDPS  128(BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(R9)(AX*1), Z0
+	VADDPS  192(BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, R10
+	CMPQ    R10, $0x40
+	JAE     several
+
+few:
+	CMPQ R10, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (R9)(AX*1), Z0
+	VADDPS  (BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, R10
+	CMPQ    R10, $0x10
+	JAE     one
+
+tail:
+	TESTQ     R10, R10
+	JZ        done
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPS.Z (BX)(AX*1), K1, Z1
+	VMOVUPS.Z (R9)(AX*1), K1, Z0
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*1)
+
+done:
+	LEAQ (CX)(R8*4), CX
+	ADDQ $0x04, SI
+	DECQ DI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func addRowsAVX512(table []float32, matrix []float32, rows []int32, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRowsAVX512(SB), NOSPLIT, $0-80
+	MOVQ table_base+0(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ rows_base+48(FP), BX
+	MOVQ rows_len+56(FP), SI
+	MOVQ cols+72(FP), DI
+
+row:
+	MOVLQSX (BX), R8
+	IMULQ   DI, R8
+	LEAQ    (CX)(R8*4), R8
+	MOVQ    DI, R9
+	XORQ    AX, AX
+	CMPQ    R9, $0x40
+	JB      few
+
+several:
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (R8)(AX*1), Z0, Z0
+	VMOVUPS Z0, (R8)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Z0
+	VADDPS  64(R8)(AX*1), Z0, Z0
+	VMOVUPS Z0, 64(R8)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VADDPS  128(R8)(AX*1), Z0, Z0
+	VMOVUPS Z0, 128(R8)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VADDPS  192(R8)(AX*1), Z0, Z0
+	VMOVUPS Z0, 192(R8)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, R9
+	CMPQ    R9, $0x40
+	JAE     several
+
+few:
+	CMPQ R9, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (R8)(AX*1), Z0, Z0
+	VMOVUPS Z0, (R8)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, R9
+	CMPQ    R9, $0x10
+	JAE     one
+
+tail:
+	TESTQ     R9, R9
+	JZ        done
+	MOVQ      $-1, R10
+	BZHIQ     R9, R10, R10
+	KMOVW     R10, K1
+	VMOVUPS.Z (R8)(AX*1), K1, Z1
+	VMOVUPS.Z (DX)(AX*1), K1, Z0
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (R8)(AX*1)
+
+done:
+	LEAQ (DX)(DI*4), DX
+	ADDQ $0x04, BX
+	DECQ SI
+	JNZ  row
 	VZEROUPPER
 	RET
 

@@ -17,6 +17,7 @@ var avx2 = path{
 	add:  addAVX2, sub: subAVX2, mul: mulAVX2, min: minAVX2, max: maxAVX2, equal: equalAVX2,
 	tanh: tanhAVX2, tanhSlope: tanhSlopeAVX2, relu: reluAVX2, reluSlope: reluSlopeAVX2,
 	exp: expAVX2, flush: flushAVX2, scale: scaleAVX2, addScaled: addScaledAVX2, adam: adamAVX2,
+	lookUp: lookUpAVX2, addRows: addRowsAVX2,
 	dot: vectorDot, transpose: vectorTranspose,
 	tiles: []tileFamily{
 		{cols: 64, thin: true, heights: []tileKernel{tile1x64AVX2}},
@@ -31,6 +32,7 @@ var avx512 = path{
 	add:  addAVX512, sub: subAVX512, mul: mulAVX512, min: minAVX512, max: maxAVX512, equal: equalAVX512,
 	tanh: tanhAVX512, tanhSlope: tanhSlopeAVX512, relu: reluAVX512, reluSlope: reluSlopeAVX512,
 	exp: expAVX512, flush: flushAVX512, scale: scaleAVX512, addScaled: addScaledAVX512, adam: adamAVX512,
+	lookUp: lookUpAVX512, addRows: addRowsAVX512,
 	dot: vectorDot, transpose: vectorTranspose,
 	tiles: []tileFamily{
 		{cols: 64, heights: []tileKernel{tile1x64AVX512, tile2x64AVX512, tile3x64AVX512, tile4x64AVX512, tile5x64AVX512, tile6x64AVX512}},

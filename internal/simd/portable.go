@@ -78,9 +78,23 @@ var portable = path{
 	adam: func(weights, grad, mean, square []float32, decay1, gain1, decay2, gain2, clip, rate, epsilon float32) {
 		for i := range weights {
 			g := clip * grad[i]
-			mean[i] = flushed(decay1*mean[i]+gain1*g, 0x1p-100)
-			square[i] = flushed(decay2*square[i]+gain2*(g*g), 0x1p-100)
+			mean[i] = flushed(decay1*mean[i]+gain1*g, 0x1p-126)
+			square[i] = flushed(decay2*square[i]+gain2*(g*g), 0x1p-126)
 			weights[i] -= rate * (mean[i] / (float32(math.Sqrt(float64(square[i]))) + epsilon))
+		}
+	},
+	lookUp: func(matrix, table, bias []float32, rows []int32, cols int) {
+		for i, row := range rows {
+			for col, entry := range table[int(row)*cols:][:cols] {
+				matrix[i*cols+col] = entry + bias[col]
+			}
+		}
+	},
+	addRows: func(table, matrix []float32, rows []int32, cols int) {
+		for i, row := range rows {
+			for col, entry := range matrix[i*cols:][:cols] {
+				table[int(row)*cols+col] += entry
+			}
 		}
 	},
 	dot:       plainDot,

@@ -19,7 +19,7 @@ type tileKernel func(c, a, b, start *float32, cStride, aRow, aCol, bStride, star
 
 // tileFamily is the kernels of one tile width.
 type tileFamily struct {
-	cols    int // a power of two
+	cols    int          // a power of two
 	masked  bool         // it also takes fewer columns
 	thin    bool         // only for a product whose rows fit one tile
 	heights []tileKernel // heights[i] has i + 1 rows

@@ -92,4 +92,3 @@ func TestTranspose(t *testing.T) {
 		}
 	})
 }
-

@@ -26,6 +26,8 @@ type path struct {
 	scale     func(dst, x []float32, factor float32)
 	addScaled func(dst, x, y []float32, factor float32)
 	adam      func(weights, grad, mean, square []float32, decay1, gain1, decay2, gain2, clip, rate, epsilon float32)
+	lookUp    func(matrix, table, bias []float32, rows []int32, cols int)
+	addRows   func(table, matrix []float32, rows []int32, cols int)
 	dot       func(x, y []float32) float64
 	transpose func(dst, src []float32, rows, cols int)
 

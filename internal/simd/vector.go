@@ -62,6 +62,25 @@ func Transpose(dst, src []float32, rows, cols int) {
 	active.transpose(dst[:rows*cols], src[:rows*cols], rows, cols)
 }
 
+// LookUp sets row i of matrix to bias plus row rows[i] of table. There must be at least one row.
+func LookUp(matrix, table, bias []float32, rows []int32) {
+	active.lookUp(matrix[:len(rows)*len(bias)], holding(table, rows, len(bias)), bias, rows, len(bias))
+}
+
+// AddRows adds row i of matrix to row rows[i] of table, in order. There must be at least one row.
+func AddRows(table, matrix []float32, rows []int32, cols int) {
+	active.addRows(holding(table, rows, cols), matrix[:len(rows)*cols], rows, cols)
+}
+
+// holding returns table, and panics unless it has all the rows.
+func holding(table []float32, rows []int32, cols int) []float32 {
+	last := uint32(rows[0])
+	for _, row := range rows {
+		last = max(last, uint32(row))
+	}
+	return table[:(int(last)+1)*cols]
+}
+
 // Adam takes one step of Adam in one pass. The caller folds bias correction into rate and epsilon.
 //
 //	g = clip·grad
@@ -69,7 +88,7 @@ func Transpose(dst, src []float32, rows, cols int) {
 //	square = decay2·square + (1 − decay2)·g²
 //	weights −= rate·mean / (√square + epsilon)
 //
-// Moments below 2⁻¹⁰⁰ become 0, before they can decay into denormals.
+// A moment that decays into the denormals becomes 0.
 func Adam(weights, grad, mean, square []float32, decay1, decay2, clip, rate, epsilon float64) {
 	n := len(weights)
 	active.adam(weights, grad[:n], mean[:n], square[:n],

@@ -66,7 +66,7 @@ func TestVectorKernelsMatchTheirFormulas(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 1))
 		for name, kernel := range vectorKernels {
-			for n := range 70 {
+			for n := range 100 {
 				dst, x, y := guarded(t, random, n), guarded(t, random, n), guarded(t, random, n)
 				for i := 0; i < n; i += 3 {
 					y[i] = x[i]
@@ -120,6 +120,25 @@ func TestSpecialValues(t *testing.T) {
 	})
 }
 
+func TestLookUpAndAddRows(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random, rows := rand.New(rand.NewPCG(8, 8)), []int32{2, 0, 2}
+		for cols := 1; cols < 100; cols++ {
+			matrix, table, bias := guarded(t, random, 3*cols), guarded(t, random, 3*cols), guarded(t, random, cols)
+			before := slices.Clone(table)
+			LookUp(matrix, table, bias, rows)
+			AddRows(table, matrix, rows, cols)
+			for col, b := range bias {
+				first, last := before[col], before[2*cols+col]
+				got := []float32{matrix[col], matrix[cols+col], table[col], table[cols+col], table[2*cols+col]}
+				if want := []float32{last + b, first + b, first + (first + b), before[cols+col], last + (last + b) + (last + b)}; !slices.Equal(got, want) {
+					t.Fatalf("column %d of %d: got %v, want %v", col, cols, got, want)
+				}
+			}
+		}
+	})
+}
+
 func TestDot(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(2, 2))
@@ -139,10 +158,10 @@ func TestDot(t *testing.T) {
 func TestAdamMatchesItsFormulaAndLeavesNoDenormals(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(3, 3))
-		for n := 1; n < 40; n++ {
+		for n := 1; n < 100; n++ {
 			weights, grad, mean, square := guarded(t, random, n), guarded(t, random, n), guarded(t, random, n), guarded(t, random, n)
 			Mul(square, square, square)
-			grad[0], mean[0], square[0] = 0, -1e-31, 1e-31
+			grad[0], mean[0], square[0] = 0, -1.2e-38, 1.18e-38
 			w0, m0, s0 := slices.Clone(weights), slices.Clone(mean), slices.Clone(square)
 			Adam(weights, grad, mean, square, 0.9, 0.99, 0.5, 0.1, 1e-3)
 			for i := range n {

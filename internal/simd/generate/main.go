@@ -30,6 +30,7 @@ func main() {
 		set.activations()
 		set.exp()
 		set.adam()
+		set.embedding()
 		set.peak()
 	}
 

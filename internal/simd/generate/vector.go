@@ -8,82 +8,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// cursor is one vector's worth of a kernel's slices.
-type cursor struct {
-	isa
-	bases  map[string]reg.Register
-	offset reg.Register // in bytes
-	masked bool
-}
-
-func (c cursor) at(slice string) op.Mem {
-	return op.Mem{Base: c.bases[slice], Index: c.offset, Scale: 1}
-}
-
-// read loads a slice's lanes into vector register i, and returns that register.
-func (c cursor) read(slice string, i int) reg.Register {
-	c.load(c.at(slice), c.v(i), c.masked)
-	return c.v(i)
-}
-
-func (c cursor) write(from reg.Register, slice string) { c.store(from, c.at(slice), c.masked) }
-
-// sweep ends a function with a loop of body over slices as long as the first: whole vectors,
-// and then a masked one.
-func (s isa) sweep(slices []string, body func(cursor)) {
-	c := cursor{isa: s, bases: map[string]reg.Register{}, offset: asm.GP64()}
-	for _, slice := range slices {
-		c.bases[slice] = asm.Load(asm.Param(slice).Base(), asm.GP64())
-	}
-	tail, whole := asm.GP64(), asm.GP64()
-	asm.Load(asm.Param(slices[0]).Len(), tail)
-	asm.XORQ(c.offset, c.offset)
-	asm.MOVQ(tail, whole)
-	asm.SHLQ(op.U8(2), whole)
-	asm.ANDQ(op.I8(-s.bytes()), whole)
-	asm.JZ(op.LabelRef("tail"))
-
-	asm.Label("whole")
-	body(c)
-	asm.ADDQ(op.U8(s.bytes()), c.offset)
-	asm.CMPQ(c.offset, whole)
-	asm.JB(op.LabelRef("whole"))
-
-	asm.Label("tail")
-	asm.ANDQ(op.U8(s.lanes-1), tail)
-	asm.JZ(op.LabelRef("done"))
-	s.setMask(tail)
-	c.masked = true
-	body(c)
-
-	asm.Label("done")
-	end()
-}
-
-// unary writes dst = body(x), where body leaves its result in x.
-func (s isa) unary(name string, body func(x reg.Register)) {
-	begin(name+s.name, "func(dst, x []float32)")
-	s.sweep([]string{"dst", "x"}, func(c cursor) {
-		body(c.read("x", 0))
-		c.write(s.v(0), "dst")
-	})
-}
-
-// binary writes dst = body(x, y), where body leaves its result in x.
-func (s isa) binary(name string, body func(x, y reg.Register)) {
-	begin(name+s.name, "func(dst, x, y []float32)")
-	s.sweep([]string{"dst", "x", "y"}, func(c cursor) {
-		body(c.read("x", 0), c.read("y", 1))
-		c.write(s.v(0), "dst")
-	})
-}
-
-// flush zeroes the lanes of x that are smaller in magnitude than floor.
-func (s isa) flush(x, scratch reg.Register, floor float32) {
-	asm.VANDPS(bitsConstant(signBitOff), x, scratch)
-	s.keepWhere(scratch, notLess, constant(floor), x, x)
-}
-
 // horner sets to = c[0] + c[1]·x + c[2]·x² + …
 func horner(to, x reg.Register, c ...float32) {
 	asm.VMOVUPS(constant(c[len(c)-1]), to)
@@ -107,7 +31,10 @@ func (s isa) arithmetic() {
 	s.binary("min", func(x, y reg.Register) { asm.VMINPS(x, y, x) })
 	s.binary("max", func(x, y reg.Register) { asm.VMAXPS(x, y, x) })
 	s.binary("equal", func(x, y reg.Register) { s.keepWhere(x, equal, y, constant(1), x) })
-	s.unary("flush", func(x reg.Register) { s.flush(x, s.v(1), 0x1p-60) })
+	s.unary("flush", func(x reg.Register) {
+		asm.VANDPS(bitsConstant(signBitOff), x, s.v(1))
+		s.keepWhere(s.v(1), notLess, constant(0x1p-60), x, x)
+	})
 
 	begin("scale"+s.name, "func(dst, x []float32, factor float32)")
 	asm.VBROADCASTSS(inMemory("factor"), s.v(2))
@@ -144,8 +71,8 @@ func (s isa) activations() {
 		coefficients[i/4][i%4] = held(7+i, fit[i/4][i%4])
 	}
 	s.sweep([]string{"dst", "x"}, func(c cursor) {
-		x, square := c.read("x", 0), s.v(1)
-		asm.VMINPS(x, high, x)
+		x, square := s.v(0), s.v(1)
+		asm.VMINPS(c.operand("x", 0), high, x)
 		asm.VMAXPS(x, low, x)
 		asm.VMULPS(x, x, square)
 		for i, polynomial := range coefficients {
@@ -158,9 +85,13 @@ func (s isa) activations() {
 		asm.VDIVPS(s.v(3), x, x)
 		c.write(x, "dst")
 	})
-	s.binary("tanhSlope", func(x, y reg.Register) {
-		asm.VFNMADD213PS(constant(1), y, y)
-		asm.VMULPS(y, x, x)
+	begin("tanhSlope"+s.name, "func(dst, x, y []float32)")
+	one = held(2, 1)
+	s.sweep([]string{"dst", "x", "y"}, func(c cursor) {
+		y := c.read("y", 0)
+		asm.VFNMADD213PS(one, y, y)
+		asm.VMULPS(c.operand("x", 1), y, y)
+		c.write(y, "dst")
 	})
 
 	s.unary("relu", func(x reg.Register) {
@@ -200,18 +131,23 @@ func (s isa) adam() {
 		k[name] = s.v(8 + i)
 		asm.VBROADCASTSS(inMemory(name), k[name])
 	}
-	const floor = 0x1p-100
-	s.sweep([]string{"weights", "grad", "mean", "square"}, func(c cursor) {
-		weights, grad, mean, square, scratch := c.read("weights", 0), c.read("grad", 1), c.read("mean", 2), c.read("square", 3), s.v(4)
-		asm.VMULPS(k["clip"], grad, grad)
-		asm.VMULPS(k["decay1"], mean, mean)
+	// For this loop the processor itself turns denormals into zeros, at no cost. Go does not
+	// preempt assembly, so no other code runs in that mode.
+	const flushToZero, denormalsAreZero = 1 << 15, 1 << 6
+	saved, changed, mode := asm.AllocLocal(4), asm.AllocLocal(4), asm.GP32()
+	asm.VSTMXCSR(saved)
+	asm.MOVL(saved, mode)
+	asm.ORL(op.U32(flushToZero|denormalsAreZero), mode)
+	asm.MOVL(mode, changed)
+	asm.VLDMXCSR(changed)
+	s.newCursor("weights", "grad", "mean", "square").loop(lengthOf("weights"), func(c cursor) {
+		weights, grad, mean, square := c.read("weights", 0), s.v(1), s.v(2), s.v(3)
+		asm.VMULPS(c.operand("grad", 1), k["clip"], grad)
+		asm.VMULPS(c.operand("mean", 2), k["decay1"], mean)
 		asm.VFMADD231PS(k["gain1"], grad, mean)
-		s.flush(mean, scratch, floor)
 		asm.VMULPS(grad, grad, grad)
-		asm.VMULPS(k["decay2"], square, square)
+		asm.VMULPS(c.operand("square", 3), k["decay2"], square)
 		asm.VFMADD231PS(k["gain2"], grad, square)
-		asm.VMOVAPS(square, scratch)
-		s.keepWhere(scratch, notLess, constant(floor), square, square)
 		c.write(mean, "mean")
 		c.write(square, "square")
 		asm.VSQRTPS(square, square)
@@ -219,6 +155,19 @@ func (s isa) adam() {
 		asm.VDIVPS(square, mean, mean)
 		asm.VFNMADD231PS(k["rate"], mean, weights)
 		c.write(weights, "weights")
+	})
+	asm.VLDMXCSR(saved)
+	end()
+}
+
+func (s isa) embedding() {
+	s.byRow("lookUp", []string{"matrix", "table", "bias"}, func(c cursor) {
+		asm.VADDPS(c.operand("bias", 1), c.read("table", 0), s.v(0))
+		c.write(s.v(0), "matrix")
+	})
+	s.byRow("addRows", []string{"table", "matrix"}, func(c cursor) {
+		asm.VADDPS(c.operand("table", 1), c.read("matrix", 0), s.v(0))
+		c.write(s.v(0), "table")
 	})
 }
 
