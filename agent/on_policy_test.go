@@ -89,6 +89,30 @@ func TestTRPOEntropyBonusFlattensThePolicy(t *testing.T) {
 	}
 }
 
+// Every second step of this world is in the state whose action matters, so a fixed stride would never see it.
+func TestTRPOSubSamplesAtRandom(t *testing.T) {
+	var builder env.Builder
+	builder.AddState()
+	builder.AddAction()
+	builder.Add(env.Outcome{Prob: 1, Next: 1})
+	builder.AddState()
+	for reward := range 2 {
+		builder.AddAction()
+		builder.Add(env.Outcome{Prob: 1, Reward: float64(reward), Terminated: true})
+	}
+	mdp, err := builder.Build([]float64{1, 0})
+	if err != nil {
+		t.Fatal(err)
+	}
+	world, s := env.NewWorld(mdp), NewTRPO()
+	s.Hidden, s.NSteps, s.SubSampling = []int{}, 256, 2
+	a := s.newAgent(Setup{Task: NewTask(world, 1, 20*256), Simulator: env.NewSimulator(world, 0)})
+	a.Advance(20 * 256)
+	if p := a.Estimates().Policy[3]; p < 0.9 {
+		t.Errorf("the paying action's probability is %v", p)
+	}
+}
+
 func smallPPO(t *testing.T, change func(*PPO)) *ppo {
 	s := NewPPO()
 	s.Hidden, s.NSteps, s.LearningRate = []int{8}, 128, optim.Constant(0.02)

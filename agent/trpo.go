@@ -19,7 +19,7 @@ type TRPO struct {
 	CGDamping         optim.Schedule `yaml:"cg_damping" doc:"Added to the diagonal of the Fisher matrix."`
 	ShrinkingFactor   float64        `yaml:"line_search_shrinking_factor" doc:"Each try of the line search is this share of the one before."`
 	LineSearchMaxIter int            `yaml:"line_search_max_iter" doc:"Most tries of the line search. If all fail, the policy stays as it was."`
-	SubSampling       int            `yaml:"sub_sampling_factor" doc:"The policy's step uses one sample in this many."`
+	SubSampling       int            `yaml:"sub_sampling_factor" doc:"The policy's step uses one sample in this many, drawn at random."`
 	NCriticUpdates    int            `yaml:"n_critic_updates" doc:"The critic's passes over each rollout."`
 	BatchSize         int            `yaml:"batch_size" doc:"Samples in a minibatch of the critic."`
 }
@@ -47,6 +47,9 @@ func (s *TRPO) Validate(task Task) (Plan, error) {
 	)
 }
 
+// policyBatch is the number of samples that the policy's step uses.
+func (s *TRPO) policyBatch() int { return (s.size() + s.SubSampling - 1) / s.SubSampling }
+
 type trpo struct {
 	*onPolicy
 	*TRPO
@@ -54,7 +57,6 @@ type trpo struct {
 	oldLogProb, advantage, entCoef, target  nets.Column
 	logProbs, entropy, objective, valueLoss nets.Expr
 
-	samples           []int32 // those that the policy's step uses
 	region            *trustRegion
 	solver            *optim.ConjugateGradient
 	ascent, direction []float32 // shaped like the actor's weights
@@ -68,14 +70,11 @@ func (s *TRPO) newAgent(setup Setup) *trpo {
 		"train/policy_objective", "train/kl_divergence_loss", "train/target_kl", "train/is_line_search_success",
 		"train/backtracks", "train/skipped_updates", "train/cg_residual", "train/step_fisher_norm")}
 	a.descent, a.onPolicy.update = s.newDescent(a.critic.Params, a.critic.Grad), a.update
-	for sample := 0; sample < s.size(); sample += s.SubSampling {
-		a.samples = append(a.samples, int32(sample))
-	}
 	size := len(a.actor.Params)
 	a.region, a.solver = newTrustRegion(a.actor), optim.NewConjugateGradient(size)
 	a.ascent, a.direction = simd.Alloc(size), simd.Alloc(size)
 
-	a.actorLoss = a.newLoss(len(a.samples))
+	a.actorLoss = a.newLoss(s.policyBatch())
 	a.actorLoss.Columns(&a.oldLogProb, &a.advantage, &a.entCoef)
 	var logProb nets.Expr
 	a.logProbs, logProb, a.entropy = a.policyTerms(a.actorLoss)
@@ -99,8 +98,12 @@ func (a *trpo) update() {
 func (a *trpo) stepPolicy() {
 	radius, damping := a.at(&a.TargetKL), a.at(&a.CGDamping)
 	a.entCoef.Fill(a.at(&a.EntCoef))
-	take(a.oldLogProb.Data, a.rollout.logProbs, a.samples)
-	a.forward(a.actorLoss, a.advantage, a.samples)
+	samples := a.order
+	if a.SubSampling > 1 { // a fixed stride would see only some copies of the world, or one colour of a grid's chessboard
+		samples = a.shuffled()[:a.policyBatch()]
+	}
+	take(a.oldLogProb.Data, a.rollout.logProbs, samples)
+	a.forward(a.actorLoss, a.advantage, samples)
 	a.actorLoss.Backward()
 	copy(a.ascent, a.actor.Grad)
 	a.region.centre(a.actorLoss.Values(a.logProbs), a.actorLoss.Rows())
