@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,31 +22,38 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", &InputError{File: path, Cause: err.Error()}
 	}
-	return DecodeText(path, raw)
+	return decode(path, raw)
 }
 
 // DecodeText turns the bytes of the named file, UTF-8 or else UTF-16 with a byte-order mark,
 // into UTF-8 with no mark and with "\n" for every line ending.
-func DecodeText(file string, raw []byte) (string, error) {
-	if len(raw) > MaxFileBytes {
+func DecodeText(file string, raw []byte) (string, error) { return decode(file, string(raw)) }
+
+func decode(file, text string) (_ string, err error) {
+	if len(text) > MaxFileBytes {
 		return "", &InputError{File: file, Cause: fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileBytes>>20)}
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	if err != nil {
-		return "", &InputError{File: file, Cause: err.Error()}
+	if strings.HasPrefix(text, "\ufeff") || !utf8.ValidString(text) { // else decoding would only copy it
+		if text, _, err = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text); err != nil {
+			return "", &InputError{File: file, Cause: err.Error()}
+		}
 	}
-	text := strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n")
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if strings.Contains(text, "\x00") {
 		return "", &InputError{File: file, Cause: "the file holds NUL bytes, so it is not text or is UTF-16 with no byte-order mark; save it as UTF-8"}
 	}
 	return text, nil
 }
 
-func readAtMost(path string, limit int64) ([]byte, error) {
+func readAtMost(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	raw, err := io.ReadAll(io.LimitReader(file, limit))
-	return raw, errors.Join(err, file.Close())
+	var raw strings.Builder
+	if info, err := file.Stat(); err == nil {
+		raw.Grow(int(min(info.Size(), limit)))
+	}
+	_, err = io.Copy(&raw, io.LimitReader(file, limit))
+	return raw.String(), errors.Join(err, file.Close())
 }

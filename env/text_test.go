@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -20,6 +21,21 @@ func TestTextAsEditorsSaveIt(t *testing.T) {
 		if text, err := DecodeText(name, []byte(raw)); err != nil || text != "S\né\n" {
 			t.Errorf("%s: got %q, %v", name, text, err)
 		}
+	}
+}
+
+func TestACleanFileIsHeldOnce(t *testing.T) {
+	const size = 4 << 20
+	path, clean := filepath.Join(t.TempDir(), "clean"), strings.Repeat("Sé\n", size/4)
+	if err := os.WriteFile(path, []byte(clean), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	text, err := ReadText(path)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || text != clean || allocated > size*3/2 {
+		t.Errorf("read %d bytes of %d and allocated %d: %v", len(text), size, allocated, err)
 	}
 }
 
