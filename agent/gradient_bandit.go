@@ -55,10 +55,7 @@ type gradientBandit struct {
 func (a *gradientBandit) Advance(steps int64) {
 	for range steps {
 		a.steps++
-		pulled := 0
-		for u := a.stream.Float64(); pulled < len(a.probabilities)-1 && u >= a.probabilities[pulled]; pulled++ {
-			u -= a.probabilities[pulled]
-		}
+		pulled := policy.Sample(a.probabilities, a.stream.Float64())
 		advantage := a.advantage(a.world.Step(pulled).Reward)
 		for arm, probability := range a.probabilities {
 			a.gradient[arm] = -advantage * probability

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridtruth/gridtruth/agent"
+	"github.com/gridtruth/gridtruth/agent/policy"
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/env/dp"
 	"github.com/gridtruth/gridtruth/env/state"
@@ -154,30 +155,18 @@ func (s *Scorer) valueOf(ctx context.Context, policy, values []float64) (float64
 	return s.evaluator.StartValue(values), err
 }
 
-// greedyOf splits each row of greedy evenly among the policy's likeliest actions, and reports
+// greedyOf splits each row of greedy evenly among a policy's likeliest actions, and reports
 // whether that makes another policy.
-func greedyOf(greedy, policy []float64, width int) (differs bool) {
-	for first := 0; first < len(policy); first += width {
-		row := policy[first:][:width]
-		best, ties := 0.0, 0.0
-		for _, p := range row {
-			if p > best {
-				best, ties = p, 0
-			}
-			if p == best {
-				ties++
-			}
-		}
-		for a, p := range row {
-			greedy[first+a] = 0
-			if p == best {
-				greedy[first+a] = 1 / ties
-			} else if p > 0 {
-				differs = true
-			}
+func greedyOf(greedy, rows []float64, width int) (differs bool) {
+	for first := 0; first < len(rows); first += width {
+		policy.Greedy(greedy[first:][:width], rows[first:][:width])
+	}
+	for entry, p := range rows {
+		if p > 0 && greedy[entry] == 0 {
+			return true
 		}
 	}
-	return differs
+	return false
 }
 
 // valueError fills s.errors and returns their RMS and sup norms.
