@@ -103,12 +103,7 @@ func (f File) tableRows(observations *env.Observations, count int) ([]int, error
 		rowOf[look(features, row)] = row
 	}
 	for observation := range rows {
-		wanted := look(observations.Features, observation)
-		row, found := rowOf[wanted]
-		// Two observations may have the same features, if they differ in their number of actions.
-		if observation < count && look(features, observation) == wanted {
-			row = observation
-		}
+		row, found := rowOf[look(observations.Features, observation)]
 		if !found {
 			return nil, f.fault("is a table with no row for observation %d of this world; only a network can act on what it has not seen", observation)
 		}

@@ -19,7 +19,7 @@ var viewChannels = [...]env.Kind{env.Wall, env.Goal, env.Hole, env.Cliff, env.Ke
 type Observer interface {
 	kind() string
 	width() int
-	// looks returns a function that appends a cell's look to key. Equal looks have equal features.
+	// looks returns a function that appends a cell's look to key. Looks are equal just when their features are.
 	looks(board *env.Board) func(key []byte, cell int) []byte
 	// features fills in a row of zeros from a look.
 	features(row []float32, look string)
@@ -112,7 +112,7 @@ func (v View) width() int {
 }
 
 // looks gives a byte for each cell of the window and then the other inputs. Cells where no agent
-// acts all have the empty look, since no policy or value there is ever used.
+// acts all have the look of zeros, since no policy or value there is ever used.
 func (v View) looks(board *env.Board) func([]byte, int) []byte {
 	stride := board.Width + v.Size - 1
 	padded := slices.Repeat([]byte{channel(env.Wall)}, (board.Height+v.Size-1)*stride)
@@ -123,9 +123,10 @@ func (v View) looks(board *env.Board) func([]byte, int) []byte {
 	if v.GoalDirection {
 		goals = nearestGoals(board)
 	}
+	zeros := make([]byte, v.Size*v.Size+4*(v.width()-v.Size*v.Size*len(viewChannels)))
 	return func(key []byte, cell int) []byte {
 		if !board.Cells[cell].Live {
-			return key
+			return append(key, zeros...)
 		}
 		row, column := cell/board.Width, cell%board.Width
 		for i := range v.Size {
@@ -143,9 +144,6 @@ func (v View) looks(board *env.Board) func([]byte, int) []byte {
 }
 
 func (v View) features(row []float32, look string) {
-	if look == "" {
-		return
-	}
 	cells := v.Size * v.Size
 	for cell := range cells {
 		if look[cell] > 0 {

@@ -80,6 +80,18 @@ func TestLookAlikesShareANumberAcrossMaps(t *testing.T) {
 	}
 }
 
+// A saved table finds its rows by their features, so a goal's row must not stand in for that of open floor.
+func TestNoTwoViewsHaveTheSameFeatures(t *testing.T) {
+	o := observe(t, View{Size: 3}, "S.../..../...G")[0]
+	for a, first := range o.Of {
+		for b, second := range o.Of[:a] {
+			if first != second && slices.Equal(featuresOf(o, a), featuresOf(o, b)) {
+				t.Errorf("states %d and %d have equal features and different observations", b, a)
+			}
+		}
+	}
+}
+
 func TestTooManyViewsAreRefused(t *testing.T) {
 	maps, _, err := Generator{Family: "lake", Size: new(200)}.Generate()
 	if err != nil {
