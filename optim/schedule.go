@@ -149,9 +149,8 @@ func (s Schedule) Range(total int64) (low, high float64) {
 // Verdict says which of Robbins and Monro's two conditions a step size α meets if the run
 // goes on for ever.
 type Verdict struct {
-	SumDiverges     bool   // Σα = ∞: the steps can cover any distance
-	SquaresConverge bool   // Σα² < ∞: the noise averages out
-	Reason          string // a clause for a reader, without a capital or a full stop
+	SumDiverges     bool // Σα = ∞: the steps can cover any distance
+	SquaresConverge bool // Σα² < ∞: the noise averages out
 }
 
 // Met reports whether both conditions hold.
@@ -168,16 +167,9 @@ func (s Schedule) RobbinsMonro() Verdict {
 	}
 	switch {
 	case tail.to == 0:
-		return Verdict{false, true, "it ends at 0, so Σα is finite and learning stops wherever it has got to"}
-	case !tail.decays() || tail.bounded():
-		return Verdict{true, false, "it ends at a constant, so Σα² is infinite and the noise never averages out"}
-	case tail.power > 1:
-		return Verdict{false, true, "its power is above 1, so Σα is finite and learning can stall short of the answer"}
-	case tail.power <= 0.5:
-		return Verdict{true, false, "its power is at most ½, so Σα² is infinite"}
-	case tail.shape == decayByT:
-		return Verdict{true, true, "its power is above ½ and at most 1, so Σα is infinite and Σα² finite " +
-			"for each entry that keeps a fixed share of the visits"}
+		return Verdict{SquaresConverge: true}
+	case !tail.decays() || tail.bounded(): // it ends at a constant
+		return Verdict{SumDiverges: true}
 	}
-	return Verdict{true, true, "its power is above ½ and at most 1, so Σα is infinite and Σα² finite"}
+	return Verdict{SumDiverges: tail.power <= 1, SquaresConverge: tail.power > 0.5}
 }
