@@ -22,9 +22,10 @@ func newReportCommand(c *console) *cobra.Command {
 		Short: "Rebuild a study's report from its saved results, or compare several studies",
 		Long: `Rebuild a study's report from its saved results, or compare several studies side by side.
 
-It writes report.html, figures/ and tables/ into the first DIR, brings each summary.json up to
-date, and prints the ranking and the finding. With --out it only reads the studies. It trains
-nothing: if a study is partial, the report says which runs are missing.`,
+It writes report.html, figures/ and tables/ into DIR, brings summary.json up to date, and prints
+the ranking and the finding. A comparison goes into the folder "comparison" inside the first DIR.
+A comparison, or a report with --out, leaves each study's own report and summary as they are.
+It trains nothing: if a study is partial, the report says which runs are missing.`,
 		Example: `  gridtruth report results/lake
   gridtruth report results/before results/after --out results/comparison`,
 		Args: cobra.MinimumNArgs(1),
@@ -32,6 +33,9 @@ nothing: if a study is partial, the report says which runs are missing.`,
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},
 		RunE: func(command *cobra.Command, dirs []string) error {
+			if out == "" && len(dirs) > 1 {
+				out = filepath.Join(dirs[0], "comparison")
+			}
 			studies, err := readStudies(dirs)
 			if err == nil && out != "" {
 				err = checkReportFolder(out)
@@ -39,8 +43,8 @@ nothing: if a study is partial, the report says which runs are missing.`,
 			if err != nil {
 				return err
 			}
-			for i := 0; i < len(studies) && out == ""; i++ { // shards leave the summary to this command
-				if err := studies[i].WriteSummary(command.Context()); err != nil {
+			if out == "" { // shards leave the summary to this command
+				if err := studies[0].WriteSummary(command.Context()); err != nil {
 					return err
 				}
 			}
@@ -51,7 +55,7 @@ nothing: if a study is partial, the report says which runs are missing.`,
 			return digest.Print(c.out)
 		},
 	}
-	command.Flags().StringVar(&out, "out", "", "write to `DIR` (default the first DIR)")
+	command.Flags().StringVar(&out, "out", "", "write to `DIR` (default the study's folder; for several, comparison/ in the first)")
 	cobra.CheckErr(command.MarkFlagDirname("out"))
 	return command
 }
