@@ -1,5 +1,5 @@
 # Is TRPO more stable than PPO? Both at their defaults on the 8×8 lake, every update scored exactly
-# The defaults take steps of different sizes. trpo-vs-ppo-full compares at equal measured KL.
+# The defaults need not take steps of one size. trpo-vs-ppo-full compares at equal measured KL.
 env: {name: frozenlake-8x8}
 gamma: 0.99
 steps: 409_600

@@ -57,6 +57,11 @@ func (c comparison) cell() page.Cell {
 	if stats.Same(c.ofA+c.difference.Low, c.ofA+c.difference.High) && stats.Same(c.ofA, c.ofB) {
 		return estimateCell(stats.Estimate{}, page.Format)
 	}
+	for _, x := range []*float64{&c.difference.Value, &c.difference.Low, &c.difference.High} {
+		if isFinite(c.ofA) && stats.Same(c.ofA, c.ofA+*x) { // only rounding sets it apart from zero
+			*x = 0
+		}
+	}
 	cell := estimateCell(c.difference, formatOf(c.name))
 	if points, isShare := strings.CutSuffix(cell.Text, "%"); isShare {
 		cell.Text, cell.Detail = points+" points", strings.ReplaceAll(cell.Detail, "%", "")
@@ -80,6 +85,15 @@ func (c comparison) verdict() string {
 func (c comparison) evidence() string {
 	format := formatOf(c.name)
 	return fmt.Sprintf("%s against %s, a paired difference of %s", format(c.ofA), format(c.ofB), c.cell())
+}
+
+// lowerSentence gives the verdict on a measure that is better low: what the lower group does, or else the measure's name.
+func (c comparison) lowerSentence(deed, measure string) string {
+	if !c.clear() {
+		return fmt.Sprintf("There is no clear difference between %s and %s in %s: %s.", c.a.label, c.b.label, measure, c.evidence())
+	}
+	c = c.ordered(false)
+	return fmt.Sprintf("%s %s than %s: %s.", c.a.label, deed, c.b.label, c.evidence())
 }
 
 // scoreSentence gives the verdict on a final metric.

@@ -116,7 +116,11 @@ func (p *problem) seedBlock() []page.Block {
 	for i := range panels {
 		panels[i].Y = axis
 	}
-	return figureBlock(p.file("seeds"), fmt.Sprintf("%s: single seeds (thin, up to %d) and the %s of all (thick).", p.label, mostSeeds, stats.CenterOf(p.objective)), panels)
+	caption := fmt.Sprintf("%s: single seeds (thin, up to %d) and the %s of all (thick).", p.label, mostSeeds, stats.CenterOf(p.objective))
+	if len(panels) < len(p.groups) {
+		caption += fmt.Sprintf(" These are %d of the %s, from the top of the ranking.", len(panels), count(len(p.groups), "setting"))
+	}
+	return figureBlock(p.file("seeds"), caption, panels)
 }
 
 func (a *analysis) loggedSection() page.Section {

@@ -36,13 +36,15 @@ func (p *problem) sentences() []string {
 	sweeps := each(contenders, func(winner *group) []*group {
 		return filter(p.ranked, func(g *group) bool { return g.family == winner.family })
 	})
-	footing := "on the seeds that chose it, which flatters the variants that had a sweep."
+	opening, footing := "", "on the seeds that chose it, which flatters the variants that had a sweep."
 	if len(contenders) > 1 && !slices.ContainsFunc(contenders, func(g *group) bool { return !g.confirmed() }) {
-		contenders, footing = each(contenders, func(g *group) *group { return g.confirmation }), "on the reserved seeds of the confirmation."
+		contenders = each(contenders, func(g *group) *group { return g.confirmation })
+		opening, footing = "On the reserved seeds, ", "on the reserved seeds of the confirmation."
 	}
 	var sentences []string
 	if p.control() && p.objective == value && len(contenders[0].runs) > 1 {
 		sentences = shareSentences(contenders)
+		sentences[0] = opening + sentences[0] // or its counts would seem to contradict the ranking
 	}
 	for _, g := range contenders {
 		if n := g.countRuns((*run).diverged); n > 0 && len(g.runs) > 1 {
@@ -101,7 +103,7 @@ func successSentence(groups []*group) string {
 		return ""
 	}
 	if len(groups) == 1 {
-		return fmt.Sprintf("The final policy reaches a goal in %s of episodes.", percent(groups[0].average(success)))
+		return fmt.Sprintf("The final policy of %s reaches a goal in %s of episodes.", groups[0].label, percent(groups[0].average(success)))
 	}
 	return "The final policies reach a goal in " + list(each(groups, func(g *group) string {
 		return percent(g.average(success)) + " (" + g.family + ")"
@@ -142,13 +144,10 @@ func shareSentences(groups []*group) []string {
 // updateSentences compare single updates, and say if the two took steps of unlike size.
 func updateSentences(a, b *group) []string {
 	var sentences []string
-	if worse := compare(a, b, shareWorse).ordered(false); a.has(improvement) && b.has(improvement) && worse.seeds >= leastSeeds {
-		verdict := fmt.Sprintf("%s makes the policy worse in fewer of its updates than %s", worse.a.label, worse.b.label)
-		if !worse.clear() {
-			verdict = fmt.Sprintf("There is no clear difference between %s and %s in the share of updates that make the policy worse", worse.a.label, worse.b.label)
-		}
-		sentences = append(sentences, fmt.Sprintf("%s: %s. The worst single drop in value of a typical run is %s against %s.",
-			verdict, worse.evidence(), page.Format(worse.a.average(worstDrop)), page.Format(worse.b.average(worstDrop))))
+	if worse := compare(a, b, shareWorse); a.has(improvement) && b.has(improvement) && worse.seeds >= leastSeeds {
+		sentences = append(sentences,
+			worse.lowerSentence("makes the policy worse in fewer of its updates", "the share of updates that make the policy worse"),
+			compare(a, b, worstDrop).lowerSentence("loses less value in a run's worst update", "the value lost in a run's worst update"))
 	}
 	if a.average(meanKL) < b.average(meanKL) {
 		a, b = b, a
@@ -176,6 +175,9 @@ func sweepSentences(sweep []*group, inFull bool) []string {
 	if !inFull {
 		if runnerUp.seeds >= leastSeeds && !runnerUp.clear() {
 			sentence += " There is no clear difference from " + sweep[1].label + "."
+		}
+		if last := compare(winner, sweep[len(sweep)-1], objective); last.clear() {
+			sentence += fmt.Sprintf(" On the seeds that chose it, it is ahead of the last, %s: %s.", last.b.label, last.evidence())
 		}
 		return []string{sentence}
 	}

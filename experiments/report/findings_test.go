@@ -65,6 +65,42 @@ func TestStabilityLeadsWithCollapsesThatTheIQMHides(t *testing.T) {
 	w.hasColumn("stability", "never_solved", "1 1")
 }
 
+func TestWorstUpdatesGetAVerdictOfTheirOwn(t *testing.T) {
+	w := write(t, train(t, `
+env: {name: frozenlake-4x4}
+steps: 8192
+eval_every: update
+seeds: 8
+confirm: 8
+agent: {algo: ppo, n_steps: 128, hidden: []}
+variants:
+  bold: {sweep: {agent.learning_rate: [0.05, 0.1]}}
+  timid: {sweep: {agent.learning_rate: [1e-5, 1e-4]}}`))
+	w.says("- On the reserved seeds, bold", "timid (learning_rate=0.0001) loses less value in a run's worst update than bold")
+}
+
+func TestEachVariantsWinnerIsSetAgainstItsLast(t *testing.T) {
+	w := write(t, invent(t, twoVariants(10)+"\nsweep: {agent.learning_rate: [0.1, 0.2, 0.3]}", func(group *results.GroupPlan, seed uint64) []float64 {
+		if group.Variant == "a" && group.Settings[0].Value == "0.3" {
+			return []float64{0, 0.5 - steady(seed)}
+		}
+		return []float64{0, 0.5}
+	}))
+	w.says("ahead of the last, a (learning_rate=0.3): 0.500 against 0.489")
+	w.omits("ahead of the last, b")
+}
+
+func TestRoundingIsNotShownAsAnIntervalsEnd(t *testing.T) {
+	w := write(t, invent(t, twoVariants(10), bLeadsBy(func(seed uint64) float64 {
+		if seed >= 7 {
+			return 0.1
+		}
+		return -1e-13
+	})))
+	w.says("[0, 0.0")
+	w.omits("e−1")
+}
+
 func TestDivergedAndEndlessRunsRankLastAndAreCounted(t *testing.T) {
 	w := write(t, invent(t, "seeds: 5\nagent: {algo: ppo}\nsweep: {agent.clip_range: [0.1, 0.2, 0.3]}", func(group *results.GroupPlan, seed uint64) []float64 {
 		switch setting := group.Settings[0].Value; {

@@ -34,7 +34,7 @@ var flags = []flag{
 		func(g *group, r *run) bool {
 			return r.Status == results.Done && r.SawReward && !r.ReachedGoal && g.config.World.MDP.HasGoals
 		}},
-	{"ended with a policy that almost never reaches a goal", "Its chance is under 1%, whatever its value suggests.",
+	{"ended with a policy that almost never reaches a goal", "Such a policy succeeds in under 1% of episodes, whatever its value suggests.",
 		func(g *group, r *run) bool {
 			return r.Status == results.Done && r.ReachedGoal && !g.predicts() && r.score(success) < hopeless
 		}},

@@ -90,7 +90,8 @@ func (a *analysis) scheduleSection() page.Section {
 }
 
 func (p *problem) scheduleBlocks() []page.Block {
-	const slope = " The slope is p in error ∝ steps^p over the last nine tenths of a run: −0.5 is the rate of an average, and 0 a stall or a noise floor."
+	const slope = " The slope is p in error ∝ steps^p over the last nine tenths of a run: −0.5 is the rate of an average, and 0 a stall or a noise floor. " +
+		"A steeper slope shows the initial values still being forgotten, and does not last."
 	if !p.comparesSchedules() {
 		return nil
 	}

@@ -43,6 +43,7 @@ func (p *problem) stabilityBlocks() []page.Block {
 	}, {
 		Name: p.file("reliability"), Table: tabulate(p.ranked, reliability...),
 		Caption: p.label + ": the reliability measures of Chan et al. (2020), in units of value. Dispersion is an interquartile range: of a run's changes, " +
-			"or of the final values. Risk is the mean of the worst 5%: of the changes (short-term), the falls from the best so far (long-term), or the final values.",
+			"or of the final values. Risk is the mean of the worst 5%: of the changes (short-term), the falls from the best so far (long-term), or the final values. " +
+			"Nearer zero is steadier, except for the risk across runs, where higher is better.",
 	}}
 }

@@ -134,12 +134,12 @@ func (p *problem) differenceBlock() page.Block {
 	}
 	return page.Block{
 		Name: p.file("differences"),
-		Caption: fmt.Sprintf("%s: the %s of the leader, %s, minus that of the next settings, with seeds resampled in pairs. The probability of improvement is the chance "+
-			"that one of the leader's runs beats one of theirs. The intervals are not corrected for the number of comparisons.", p.label, averageOf(p.objective), first.label),
+		Caption: fmt.Sprintf("%s: the %s of the leader, %s, minus that of the next settings, with seeds resampled in pairs. The chance that the leader wins is the "+
+			"probability of improvement: that one of the leader's runs beats one of theirs. The intervals are not corrected for the number of comparisons.", p.label, averageOf(p.objective), first.label),
 		Table: tabulate(rivals, textField("Setting", func(g *group) string { return g.label }),
 			field{page.Column{Title: "Shared seeds", Fields: []string{"shared_seeds"}}, func(g *group) page.Cell { return countCell(comparisons[g].seeds) }},
-			field{intervalColumn("Difference", "difference"), func(g *group) page.Cell { return comparisons[g].cell() }},
-			numberField("Probability of improvement", "probability_of_improvement", func(g *group) float64 { return comparisons[g].chance }),
+			field{intervalColumn("Leader minus setting", "difference"), func(g *group) page.Cell { return comparisons[g].cell() }},
+			numberField("Chance the leader wins", "probability_of_improvement", func(g *group) float64 { return comparisons[g].chance }),
 			textField("Verdict", func(g *group) string { return comparisons[g].verdict() })),
 	}
 }

@@ -67,10 +67,13 @@ func (s Series) line() draw.LineStyle {
 }
 
 // symbols fills one path with a polygon at each point. The shape varies with the colour, for print in grey.
-func (s Series) symbols(canvas draw.Canvas, points []vg.Point) {
+func (s Series) symbols(canvas draw.Canvas, points []vg.Point, inLegend bool) {
 	shapes := [...]struct{ corners, turn, radius float64 }{{12, 0, 2.5}, {4, 0.125, 3.1}, {3, 0.25, 3.5}, {4, 0, 3.1}, {3, 0.75, 3.5}}
 	shape, opacity := shapes[max(s.Color, 0)%len(shapes)], 1.0
-	if s.Style == Cloud {
+	switch {
+	case s.Style == Cloud && inLegend: // a dot still, but large enough to show its colour
+		shape = shapes[0]
+	case s.Style == Cloud:
 		shape.corners, shape.radius, opacity = 6, 1.3, 0.45
 	}
 	var path vg.Path
@@ -146,7 +149,7 @@ func (p seriesPlotter) Plot(canvas draw.Canvas, chart *plot.Plot) {
 				canvas.StrokeLines(s.line(), canvas.ClipLinesXY(points)...)
 			}
 		}
-		s.symbols(canvas, marked)
+		s.symbols(canvas, marked, false)
 	}
 }
 
@@ -221,8 +224,7 @@ func (l legend) draw(canvas draw.Canvas) {
 				canvas.StrokeLine2(s.line(), x, y, x+swatchWidth, y)
 			}
 			if s.Style >= Cloud || s.Keyed {
-				s.Style = Markers
-				s.symbols(canvas, []vg.Point{symbol})
+				s.symbols(canvas, []vg.Point{symbol}, true)
 			}
 			canvas.FillText(textStyle(fontSize, text.XLeft, text.YCenter), vg.Point{X: x + swatchWidth + 4, Y: y + 1}, s.Name)
 			x += entryWidth(s)
