@@ -22,6 +22,8 @@ const (
 	MaxDepth    = 32
 	MaxSettings = 50_000 // groups
 	MaxRuns     = 1_000_000
+	// MaxEvaluations bounds the rows of a run's metrics.csv, which the report reads whole.
+	MaxEvaluations = 1_000_000
 
 	maxKeys        = 30_000
 	maxVariants    = 1000

@@ -192,6 +192,10 @@ func (l *loader) finish(d *draft) error {
 	if d.Plan, err = d.Agent.Validate(d.Task()); err != nil {
 		return l.locate(err, "agent", d.applied, d.Variant)
 	}
+	if every := max(d.EvalEvery.Steps, d.Plan.StepsPerUpdate, 1); d.EvalEvery != (Interval{}) && d.Steps/every > MaxEvaluations {
+		cause := fmt.Sprintf("%d steps make %d evaluations, and the limit is %d a run; evaluate less often", d.Steps, d.Steps/every, MaxEvaluations)
+		return l.locate(env.Invalid("eval_every", cause), "agent", d.applied, d.Variant)
+	}
 	return nil
 }
 

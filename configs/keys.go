@@ -3,7 +3,6 @@ package configs
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -169,19 +168,4 @@ func findAlgorithm(text string) (agent.Algorithm, error) {
 		return algorithm, fmt.Errorf("unknown algorithm %q; the nearest is %s, and `gridtruth list` names them all", brief(text), nearest(text, names))
 	}
 	return algorithm, nil
-}
-
-// metricName is the form of a column of metrics.csv. Which columns there are depends on the run.
-var metricName = regexp.MustCompile(`^(exact|train|rollout)/\w+$`)
-
-func (r Report) check() error {
-	switch {
-	case r.RankBy != "" && !metricName.MatchString(r.RankBy):
-		return fmt.Errorf("rank_by takes a metric's full name, such as exact/value, not %q", brief(r.RankBy))
-	case r.Solved < 0 || r.Solved > 1:
-		return fmt.Errorf("solved is a share from 0 to 1, not %v", r.Solved)
-	case r.Collapsed <= 0 || r.Collapsed > 1:
-		return fmt.Errorf("collapsed is a share above 0 and at most 1, not %v", r.Collapsed)
-	}
-	return nil
 }

@@ -67,7 +67,8 @@ type loader struct {
 	inputs     inputs
 	sections   map[string]*envSection
 	worlds     map[string]*world
-	states     int
+	cells      int                 // of the worlds that have been read
+	states     int                 // of those that have been built
 	used       map[*entry][]string // the variants in which an entry is in force
 	warnings   []string
 }
@@ -85,7 +86,7 @@ func parse(name, text string, overrides []string, worldsOnly bool) (*Study, erro
 		return nil, err
 	}
 	study := &Study{Name: l.study.Name, Seeds: l.study.Seeds.from(0), Confirm: l.study.Confirm.from(firstReservedSeed), Report: l.study.Report}
-	if err := cmp.Or(l.checkStudyKeys(study), l.checkSize(variants, study)); err != nil {
+	if err := cmp.Or(l.checkStudyKeys(variants, study), l.checkSize(variants, study)); err != nil {
 		return nil, err
 	}
 	if study.Groups, err = l.groups(variants); err != nil {
@@ -178,7 +179,10 @@ func (l *loader) stackAll() ([]*variant, error) {
 	return variants, nil
 }
 
-func (l *loader) checkStudyKeys(study *Study) error {
+func (l *loader) checkStudyKeys(variants []*variant, study *Study) error {
+	if err := study.Report.checkRankBy(variants); err != nil {
+		return l.studyAt["report.rank_by"].fault("%v", err)
+	}
 	reserved := map[uint64]bool{}
 	for _, seed := range study.Confirm {
 		reserved[seed] = true

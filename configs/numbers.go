@@ -100,7 +100,7 @@ func formatReal(value float64, bits int) string {
 var (
 	endsInWhole     = regexp.MustCompile(`(?:^|[ ^(/]|lin_|^[-+]| [-+])(\d+)$`)
 	startsWithWhole = regexp.MustCompile(`^(\d+)([eE][-+]?\d+)?(?:$|[ %+)/])`)
-	errStrayComma   = errors.New("may be a decimal or thousands comma; " + commaAdvice + ", or put a space after the comma for two values")
+	errStrayComma   = errors.New("may be a decimal or thousands comma; " + commaAdvice + ", or for two values put a space after the comma and quote the whole")
 )
 
 // checkCommas refuses a list in which a comma may belong inside a number, as in 0,9 or 200,000.
@@ -110,15 +110,20 @@ func checkCommas(list *yaml.Node, t reflect.Type, swept, bracketed bool) error {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	whole := reflect.Zero(t).CanInt() || reflect.Zero(t).CanUint() || t == reflect.TypeFor[Interval]()
+	steps := t == reflect.TypeFor[stepCount]() || t == reflect.TypeFor[Interval]()
+	whole := steps || reflect.Zero(t).CanInt() || reflect.Zero(t).CanUint()
 	if !whole && !reflect.Zero(t).CanFloat() && t != scheduleType {
 		return nil
 	}
 	items := list.Content
-	spaced, repeated := false, false
+	// 64,128,256 is three sizes: as one number it is beyond what any size may be.
+	if whole && !steps && len(items) > 2 && !slices.ContainsFunc(items, notLargePowerOfTwo) {
+		return nil
+	}
+	spaced, jumbled := false, zigzags(items)
 	for i := 1; i < len(items); i++ {
 		spaced = spaced || !touching(items[i-1], items[i])
-		repeated = repeated || i%2 == 0 && items[i].Value == items[0].Value
+		jumbled = jumbled || i%2 == 0 && items[i].Value == items[0].Value
 	}
 	for i := 1; i < len(items); i++ {
 		if !touching(items[i-1], items[i]) {
@@ -130,12 +135,10 @@ func checkCommas(list *yaml.Node, t reflect.Type, swept, bracketed bool) error {
 		}
 		padded := len(right[1]) > 1 && right[1][0] == '0'
 		fraction := !whole || right[2] != ""
-		// Sizes come in powers of two: 64,128 is two of them.
-		sizes := powerOfTwo(left[1]) && powerOfTwo(right[1])
-		thousands := len(left[1]) <= 3 && left[1] != "0" && len(right[1]) == 3 && !sizes
+		thousands := len(left[1]) <= 3 && left[1] != "0" && len(right[1]) == 3
 		if padded ||
-			fraction && (spaced || swept && (len(items) == 2 || repeated)) ||
-			thousands && whole && (spaced || !bracketed && !slices.ContainsFunc(items[1:], notThreeDigits)) {
+			fraction && (spaced || swept && (len(items) == 2 || jumbled)) ||
+			thousands && whole && (spaced || !bracketed && (jumbled || !slices.ContainsFunc(items[1:], notThreeDigits))) {
 			return fmt.Errorf("the comma in %s %w", brief(items[i-1].Value+","+items[i].Value), errStrayComma)
 		}
 	}
@@ -149,7 +152,22 @@ func touching(a, b *yaml.Node) bool {
 
 func notThreeDigits(node *yaml.Node) bool { return len(node.Value) != 3 }
 
-func powerOfTwo(text string) bool {
-	n, err := strconv.Atoi(text)
-	return err == nil && n > 0 && n&(n-1) == 0
+func notLargePowerOfTwo(node *yaml.Node) bool {
+	n, err := strconv.Atoi(node.Value)
+	return err != nil || n < 64 || n&(n-1) != 0
+}
+
+// zigzags reports whether the items are numbers that both rise and fall, as those of 1,500,2,500
+// do. People list the values of a sweep in order.
+func zigzags(items []*yaml.Node) bool {
+	var rises, falls bool
+	var previous float64
+	for i, item := range items {
+		value, err := strconv.ParseFloat(item.Value, 64)
+		if err != nil {
+			return false
+		}
+		rises, falls, previous = rises || i > 0 && value > previous, falls || i > 0 && value < previous, value
+	}
+	return rises && falls
 }

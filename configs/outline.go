@@ -213,8 +213,12 @@ func (o *outline) addStudyKey(e *entry) error {
 		return e.fault("holds for the whole study, so a variant cannot set it")
 	}
 	o.studyAt[e.path[0]] = e
+	rankBy := o.study.Report.RankBy
 	if err := e.decodeAt(&o.study, nil, e.path, e.at.Line, e.values[0]); err != nil {
 		return err
+	}
+	if o.study.Report.RankBy != rankBy {
+		o.studyAt["report.rank_by"] = e.with("report.rank_by", e.values...)
 	}
 	if err := o.study.Report.check(); err != nil {
 		return e.fault("%v", err)

@@ -34,16 +34,6 @@ type Study struct {
 	Hash string
 }
 
-// Report is the `report:` section. It never changes a run.
-type Report struct {
-	RankBy    string  `yaml:"rank_by" doc:"The final metric that ranks settings; by default the one that suits the algorithm"`
-	Solved    float64 `yaml:"solved" doc:"A run is solved if its final exact/gap is at most this share of the optimum's magnitude"`
-	Collapsed float64 `yaml:"collapsed" doc:"A run has collapsed if it diverged, or gave back at least this share of its best gain in value or in success"`
-}
-
-// DefaultReport returns the section's defaults.
-func DefaultReport() Report { return Report{Solved: 0.1, Collapsed: 0.5} }
-
 // Group is one variant with one value for each swept key: all that a run needs but its seed.
 type Group struct {
 	Variant  string    // "" in a config without variants

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/env/worlds"
@@ -82,9 +83,34 @@ func (l *loader) readEnv(v *variant, candidates []assignment) (*envSection, erro
 	identity := fmt.Sprintf("%q", w.description) // in the order of its keys
 	if l.worlds[identity] == nil {
 		l.worlds[identity] = w
+		if l.cells += l.cellsOf(&resolved); l.cells > maxStudyStates {
+			return nil, l.locate(tooManyStates(), "env", section.applied, v.name)
+		}
 	}
 	section.world = l.worlds[identity]
 	return section, nil
+}
+
+// cellsOf returns the cells of a resolved world's maps, without building it. Each is at least one state.
+func (l *loader) cellsOf(spec *worlds.Spec) int {
+	if g := spec.Generate; g != nil {
+		return *g.Size * *g.Size * (*g.Levels + *g.TestLevels)
+	}
+	text := []byte(strings.Join(spec.Map, ""))
+	if spec.MapFile != "" {
+		text = l.inputs[spec.MapFile].content
+	}
+	cells := 0
+	for _, character := range string(text) {
+		if !unicode.IsSpace(character) && !strings.ContainsRune(`,;"'`, character) {
+			cells++
+		}
+	}
+	return cells
+}
+
+func tooManyStates() error {
+	return env.Invalid("", fmt.Sprintf("the study's worlds together are over the limit of %d states; split the study", maxStudyStates))
 }
 
 // hasOtherWorlds reports whether an entry of the variant may reach worlds of more than one kind.
@@ -100,7 +126,7 @@ func (l *loader) build(w *world) (err error) {
 		return err
 	}
 	if l.states += w.built.MDP.States(); l.states > maxStudyStates {
-		return env.Invalid("", fmt.Sprintf("the study's worlds together are over the limit of %d states; split the study", maxStudyStates))
+		return tooManyStates()
 	}
 	for _, warning := range w.built.Warnings {
 		if !slices.Contains(l.warnings, warning) {
