@@ -175,6 +175,9 @@ func (d *draft) settle(v *variant, files inputs) {
 
 // finish builds a draft's world, and checks its agent against it.
 func (l *loader) finish(d *draft) error {
+	if err := d.checkNetworkSize(); err != nil {
+		return l.locate(err, "agent", d.applied, d.Variant)
+	}
 	if err := l.build(d.section.world); err != nil {
 		return l.locate(err, "env", d.applied, d.Variant)
 	}
@@ -197,6 +200,24 @@ func (l *loader) finish(d *draft) error {
 		return l.locate(env.Invalid("eval_every", cause), "agent", d.applied, d.Variant)
 	}
 	return nil
+}
+
+// checkNetworkSize refuses a network with too many parameters for a large map, before that is built.
+func (d *draft) checkNetworkSize() error {
+	const large = 1 << 16
+	states := d.section.mapStates
+	if d.Agent == nil || d.section.built != nil || states < large || d.Env.Observation != env.KindOneHot {
+		return nil
+	}
+	sketch := &env.Observations{
+		Kind: env.KindOneHot, Of: make([]int32, states), Actions: slices.Repeat([]int32{env.Directions}, states),
+		MaxActions: env.Directions, Width: states,
+	}
+	_, err := d.Agent.Validate(agent.Task{Observations: sketch, Steps: d.Steps})
+	if fault, ok := errors.AsType[*env.InputError](err); ok && fault.Key == "hidden" {
+		return err
+	}
+	return nil // any other fault may be the sketch's
 }
 
 // locate adds the file, line and full key to the error of a world or an agent.

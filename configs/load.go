@@ -67,7 +67,7 @@ type loader struct {
 	inputs     inputs
 	sections   map[string]*envSection
 	worlds     map[string]*world
-	cells      int                 // of the worlds that have been read
+	mapStates  int                 // of the worlds that have been read
 	states     int                 // of those that have been built
 	used       map[*entry][]string // the variants in which an entry is in force
 	warnings   []string

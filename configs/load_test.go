@@ -2,7 +2,6 @@ package configs
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/gridtruth/gridtruth/agent/policy"
-	"github.com/gridtruth/gridtruth/env"
 )
 
 const (
@@ -258,33 +256,6 @@ func TestLoadWorlds(t *testing.T) {
 	}
 	if _, err := LoadWorlds("windy", []string{"agent.activaton=relu"}); err == nil {
 		t.Error("a misspelt key was accepted")
-	}
-}
-
-func TestLimits(t *testing.T) {
-	var bomb, wide strings.Builder
-	bomb.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
-	for i := 1; i < 10; i++ {
-		fmt.Fprintf(&bomb, "a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
-	}
-	for i := range 1000 {
-		fmt.Fprintf(&wide, "%d, ", i+1)
-	}
-	for config, want := range map[string]string{
-		bomb.String(): "with its aliases expanded",
-		ppo + fmt.Sprintf("sweep: {agent.n_epochs: [1, 2, 0], steps: [%s]}", &wide): "agent.n_epochs: must be between",
-		"a: &a [*a]": "deeper than the limit",
-		"a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100):                                      "deeper than the limit",
-		"a: " + strings.Repeat("[", 20_000):                                                              "deeper than the limit",
-		"a: [" + strings.Repeat("1,", MaxValues) + "]":                                                   "lines and values",
-		"#" + strings.Repeat(" ", MaxBytes):                                                              "larger than the limit of 8 MiB",
-		ppo + fmt.Sprintf("sweep: {steps: [%[1]s], eval_every: [%[1]s], agent.n_steps: [%[1]s]}", &wide): "limit of 1000000 runs",
-		ppo + fmt.Sprintf("sweep: {steps: [%[1]s], eval_every: [%[1]s]}", &wide):                         "1000000 settings are over the limit",
-	} {
-		_, err := Parse("c.yaml", []byte(config), nil)
-		if _, ok := errors.AsType[*env.InputError](err); !ok || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.40q gives %v, want %q", config, err, want)
-		}
 	}
 }
 

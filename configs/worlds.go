@@ -18,6 +18,7 @@ type world struct {
 	spec        worlds.Spec // resolved
 	leaves      []leaf
 	description map[string]string
+	mapStates   int
 	built       *env.World
 }
 
@@ -83,7 +84,8 @@ func (l *loader) readEnv(v *variant, candidates []assignment) (*envSection, erro
 	identity := fmt.Sprintf("%q", w.description) // in the order of its keys
 	if l.worlds[identity] == nil {
 		l.worlds[identity] = w
-		if l.cells += l.cellsOf(&resolved); l.cells > maxStudyStates {
+		w.mapStates = l.inputs.mapStates(&resolved)
+		if l.mapStates += w.mapStates; l.mapStates > maxStudyStates {
 			return nil, l.locate(tooManyStates(), "env", section.applied, v.name)
 		}
 	}
@@ -91,20 +93,25 @@ func (l *loader) readEnv(v *variant, candidates []assignment) (*envSection, erro
 	return section, nil
 }
 
-// cellsOf returns the cells of a resolved world's maps, without building it. Each is at least one state.
-func (l *loader) cellsOf(spec *worlds.Spec) int {
+// mapStates counts the states of a resolved world's maps without building it: one for each cell,
+// or two where a key can be carried. It is never too high, and 0 for a world without a map.
+func (in inputs) mapStates(spec *worlds.Spec) int {
+	cells, hasKey := 0, false
 	if g := spec.Generate; g != nil {
-		return *g.Size * *g.Size * (*g.Levels + *g.TestLevels)
+		cells, hasKey = *g.Size**g.Size**g.Levels, g.Family == "door-key"
 	}
 	text := []byte(strings.Join(spec.Map, ""))
 	if spec.MapFile != "" {
-		text = l.inputs[spec.MapFile].content
+		text = in[spec.MapFile].content
 	}
-	cells := 0
 	for _, character := range string(text) {
 		if !unicode.IsSpace(character) && !strings.ContainsRune(`,;"'`, character) {
 			cells++
 		}
+		hasKey = hasKey || character == 'K'
+	}
+	if hasKey {
+		return 2 * cells
 	}
 	return cells
 }

@@ -28,22 +28,21 @@ func (t *trainer) confirm(ctx context.Context, study *configs.Study) error {
 	if err != nil {
 		return err
 	}
+	objective := func(group *results.Group) string {
+		return group.Objective(study.Report.RankBy, groups[group].World.Bandit)
+	}
 	var plans []results.GroupPlan
 	var winners []*configs.Group
-	for _, rivals := range contests(saved.Groups) {
+	for _, rivals := range contests(saved.Groups, objective) {
 		finals, seeds := make([][]stats.Final, len(rivals)), study.Confirm
 		for i, rival := range rivals {
 			finals[i], seeds = rival.Finals(), without(seeds, rival.EarlierSeeds)
 		}
-		objective := study.Report.RankBy
-		if !slices.ContainsFunc(slices.Concat(finals...), func(final stats.Final) bool { _, has := final.Metrics[objective]; return has }) {
-			objective = stats.Objective(rivals[0].Algorithm, groups[rivals[0]].World.Bandit) // as the report does
-		}
-		winner := rivals[stats.Rank(finals, objective)[0]]
+		winner := rivals[stats.Rank(finals, objective(rivals[0]))[0]]
 		plan := winner.GroupPlan
 		plan.Dir, plan.Seeds, plan.EarlierSeeds = path.Join("confirmation", path.Base(plan.Dir)), seeds, nil
 		plans, winners = append(plans, plan), append(winners, groups[winner])
-		t.Log.Info().Str("group", plan.Label()).Int("seeds", len(seeds)).Msgf("confirming the best of %d settings by %s", len(rivals), objective)
+		t.Log.Info().Str("group", plan.Label()).Int("seeds", len(seeds)).Msgf("confirming the best of %d settings by %s", len(rivals), objective(rivals[0]))
 	}
 	if len(plans) == 0 {
 		t.Log.Warn().Msg("nothing to confirm: no variant has two settings on one world")
@@ -65,14 +64,14 @@ func (t *trainer) confirm(ctx context.Context, study *configs.Study) error {
 	return t.runAll(ctx, winners, plans)
 }
 
-// contests returns the sets of two or more groups that share a variant and a task.
-func contests(groups []*results.Group) [][]*results.Group {
+// contests returns the sets of two or more groups that share a variant, a task and an objective.
+func contests(groups []*results.Group, objective func(*results.Group) string) [][]*results.Group {
 	var sets [][]*results.Group
 	index := map[string]int{}
 	for _, group := range groups {
 		problem := maps.Clone(group.Description)
 		maps.DeleteFunc(problem, func(key, _ string) bool { return !results.DefinesTask(key) })
-		key := fmt.Sprintf("%q %q", group.Variant, problem)
+		key := fmt.Sprintf("%q %q %q", group.Variant, problem, objective(group))
 		if _, known := index[key]; !known {
 			index[key], sets = len(sets), append(sets, nil)
 		}

@@ -40,6 +40,9 @@ func Prepare(ctx context.Context, study *configs.Study, dir string, log zerolog.
 		switch {
 		case errors.As(err, &damage):
 			// Each run knows its own config, so none can be taken for another's.
+			if saved, err := configs.Load(filepath.Join(dir, results.ConfigFile), nil); err == nil && saved.Hash != study.Hash {
+				return &env.InputError{File: dir, Cause: fmt.Sprintf("%v. Train the folder's own %s into it first, or choose another --out", damage, results.ConfigFile)}
+			}
 			log.Warn().Msgf("%v; rebuilding it from the config", damage)
 			fallthrough
 		case errors.Is(err, fs.ErrNotExist):

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/configs"
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/results"
@@ -276,6 +278,53 @@ func TestConfirmationRunsTheWinnerOnReservedSeeds(t *testing.T) {
 	before := files(t, saved.Dir)
 	train(t, study, Options{Dir: saved.Dir})
 	sameFiles(t, files(t, saved.Dir), before)
+}
+
+// Dyna-Q and Q-learning lack the metric, so they are compared with each other, by value.
+func TestConfirmationNeverRanksByAMetricThatRunsLack(t *testing.T) {
+	saved, _ := train(t, parse(t, `{env: cliff-walking, steps: 3000, eval_every: 3000, confirm: 1, report: {rank_by: exact/model_error},
+		sweep: {agent.algo: [model_based, q_learning, dyna_q]}}`), Options{})
+	if len(saved.Confirmation) != 1 || saved.Confirmation[0].Algorithm != "dyna_q" {
+		t.Errorf("confirmed %+v", saved.Confirmation[0].GroupPlan)
+	}
+}
+
+func TestEveryMetricCanRank(t *testing.T) {
+	names := map[string]bool{}
+	for _, algorithm := range agent.Algorithms() {
+		if reflect.TypeOf(algorithm.Defaults()).Elem().PkgPath() != reflect.TypeFor[agent.Task]().PkgPath() {
+			continue // another test registered it
+		}
+		for _, world := range []string{"{name: bandit-10}", "{generate: {family: lake, size: 4, test_levels: 1}}"} {
+			study, err := configs.Parse("study.yaml", []byte("{eval_every: update, env: "+world+", agent: "+algorithm.Name+"}"), nil)
+			if err != nil {
+				continue // the algorithm is not for this world
+			}
+			run, err := newRun(t.Context(), study.Groups[0], 0, &optima{})
+			check(t, err)
+			check(t, run.evaluate(t.Context()))
+			for _, name := range run.row.names {
+				names[name] = true
+			}
+		}
+	}
+	if len(names) < 40 {
+		t.Errorf("only %d metrics were seen", len(names))
+	}
+	for name := range names {
+		parse(t, lakeQ, "report.rank_by="+name)
+	}
+}
+
+func TestAFolderOfAnUnknownAlgorithmSaysSo(t *testing.T) {
+	saved, _ := train(t, parse(t, lakeQ), Options{})
+	saved, err := results.Read(saved.Dir)
+	check(t, err)
+	saved.Groups[0].Algorithm = "home_made"
+	if _, err = saved.Configs(); err == nil {
+		t.Fatal("the algorithm was taken for a known one")
+	}
+	mustContain(t, err.Error(), `"home_made", which this program lacks`)
 }
 
 func TestWorkersAreLoweredToFitMemory(t *testing.T) {

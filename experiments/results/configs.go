@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/configs"
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // Config loads the latest config that was trained into the folder.
@@ -19,10 +21,17 @@ func (s *Study) Adopt(study *configs.Study) {
 }
 
 func (s *Study) config(index int) (*configs.Study, error) {
-	var err error
-	if s.loaded[index] == nil {
-		s.loaded[index], err = configs.Parse(filepath.Join(s.Dir, ConfigFile), []byte(s.configs[index]), nil)
+	if s.loaded[index] != nil {
+		return s.loaded[index], nil
 	}
+	for _, group := range s.Groups {
+		if _, known := agent.Lookup(group.Algorithm); !known {
+			return nil, &env.InputError{File: s.Dir, Cause: fmt.Sprintf("was trained with the algorithm %q, which this program lacks: "+
+				"call report.Write from the program that registers it. %s and %s need no program", group.Algorithm, SummaryFile, CurvesFile)}
+		}
+	}
+	var err error
+	s.loaded[index], err = configs.Parse(filepath.Join(s.Dir, ConfigFile), []byte(s.configs[index]), nil)
 	return s.loaded[index], err
 }
 

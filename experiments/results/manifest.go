@@ -87,7 +87,14 @@ func Claim(dir string) error {
 	}
 	// Asked after the listing, since another process may be starting the same study.
 	if _, err := os.Stat(filepath.Join(dir, ManifestFile)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+		// Someone's own gridtruth.json reads as a damaged one, but has no lock file beside it.
+		if _, err := os.Stat(filepath.Join(dir, lockFile)); err == nil {
+			return nil
+		}
+		var damage *DamageError
+		if _, err := ReadManifest(dir); !errors.As(err, &damage) {
+			return err
+		}
 	}
 	for _, entry := range entries {
 		if !slices.Contains([]string{lockFile, ManifestFile + partSuffix, ".DS_Store"}, entry.Name()) {

@@ -175,6 +175,14 @@ func (g *Group) Finals() []stats.Final {
 	return finals
 }
 
+// Objective returns the metric that ranks the group: rankBy if its runs have it, else the one that suits its algorithm.
+func (g *Group) Objective(rankBy string, bandit bool) string {
+	if slices.ContainsFunc(g.Runs, func(run *Run) bool { _, has := run.Final[rankBy]; return has }) {
+		return rankBy
+	}
+	return stats.Objective(g.Algorithm, bandit)
+}
+
 // Number is a float64 that JSON holds as null unless it is finite. Null reads back as NaN.
 type Number float64
 
