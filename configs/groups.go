@@ -175,7 +175,7 @@ func (d *draft) settle(v *variant, files inputs) {
 
 // finish builds a draft's world, and checks its agent against it.
 func (l *loader) finish(d *draft) error {
-	if err := d.checkNetworkSize(); err != nil {
+	if err := d.checkSizesEarly(); err != nil {
 		return l.locate(err, "agent", d.applied, d.Variant)
 	}
 	if err := l.build(d.section.world); err != nil {
@@ -202,19 +202,22 @@ func (l *loader) finish(d *draft) error {
 	return nil
 }
 
-// checkNetworkSize refuses a network with too many parameters for a large map, before that is built.
-func (d *draft) checkNetworkSize() error {
+// checkSizesEarly refuses a network, rollout or replay buffer that is too large, before a large map is built.
+func (d *draft) checkSizesEarly() error {
 	const large = 1 << 16
 	states := d.section.mapStates
-	if d.Agent == nil || d.section.built != nil || states < large || d.Env.Observation != env.KindOneHot {
+	if d.Agent == nil || d.section.built != nil || states < large {
 		return nil
 	}
 	sketch := &env.Observations{
-		Kind: env.KindOneHot, Of: make([]int32, states), Actions: slices.Repeat([]int32{env.Directions}, states),
-		MaxActions: env.Directions, Width: states,
+		Kind: env.KindOneHot, Of: make([]int32, states), Actions: []int32{env.Directions}, MaxActions: env.Directions, Width: 1,
+	}
+	sizes := []string{"n_steps", "n_envs", "batch_size", "buffer_size"}
+	if d.Env.Observation == env.KindOneHot {
+		sketch.Width, sketch.Actions, sizes = states, slices.Repeat(sketch.Actions, states), append(sizes, "hidden")
 	}
 	_, err := d.Agent.Validate(agent.Task{Observations: sketch, Steps: d.Steps})
-	if fault, ok := errors.AsType[*env.InputError](err); ok && fault.Key == "hidden" {
+	if fault, ok := errors.AsType[*env.InputError](err); ok && slices.Contains(sizes, fault.Key) {
 		return err
 	}
 	return nil // any other fault may be the sketch's

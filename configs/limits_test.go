@@ -38,6 +38,7 @@ func TestLimitsAreRefusedBeforeAllocating(t *testing.T) {
 		"#" + strings.Repeat(" ", MaxBytes):                                                                  "larger than the limit of 8 MiB",
 		ppo + fmt.Sprintf("sweep: {steps: [%[1]s], eval_every: [%[1]s], agent.n_steps: [%[1]s]}", &wide):     "limit of 1000000 runs",
 		ppo + fmt.Sprintf("sweep: {steps: [%[1]s], eval_every: [%[1]s]}", &wide):                             "1000000 settings are over the limit",
+		"{agent: {algo: ppo, n_steps: 1e9}, env: {map_file: wide.txt, observation: coords}}":                 "agent.n_steps: must be between",
 		"{agent: ppo, env: {map_file: wide.txt}}":                                                            "on 4000000 inputs makes 512008773 parameters",
 		"{agent: sarsa, env: {map_file: wide.txt}, sweep: {env.slip: [0, 0.1, 0.2]}}":                        "worlds together are over the limit",
 		"{agent: sarsa, env: {generate: {family: lake, size: 2000}}, sweep: {env.generate.seed: [0, 1, 2]}}": "worlds together are over the limit",

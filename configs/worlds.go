@@ -110,7 +110,7 @@ func (in inputs) mapStates(spec *worlds.Spec) int {
 		}
 		hasKey = hasKey || character == 'K'
 	}
-	if hasKey {
+	if wall := spec.Tiles["K"].Wall; hasKey && (wall == nil || !*wall) {
 		return 2 * cells
 	}
 	return cells

@@ -45,8 +45,9 @@ that is done and that the flags allow. env.key=value changes the world.`,
   gridtruth play results/lake --variant trpo --seed 3 --greedy --episodes 5
   gridtruth play results/lake env.slip=0 --gif lake.gif
   gridtruth play results/levels --held-out`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: p.run,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		RunE:              p.run,
 	}
 	flags := command.Flags()
 	flags.StringVar(&p.filter.Variant, "variant", "", "take a run of the variant with this `NAME`")
