@@ -90,6 +90,15 @@ func TestEachVariantsWinnerIsSetAgainstItsLast(t *testing.T) {
 	w.omits("ahead of the last, b")
 }
 
+func TestARateAndARadiusAreNotRivalSchedules(t *testing.T) {
+	const config = "variants: {a: {agent: {algo: trpo}}, b: {agent: {algo: ppo, learning_rate: linear 1e-3 to 0}}"
+	for rest, want := range map[string]bool{"}": false, ", c: {agent: {algo: ppo}}}": true} {
+		if got := strings.Contains(write(t, invent(t, config+rest, bLeadsBy(steady))).html, "Step-size schedules"); got != want {
+			t.Errorf("%s: a section on schedules is %t, want %t", config+rest, got, want)
+		}
+	}
+}
+
 func TestRoundingIsNotShownAsAnIntervalsEnd(t *testing.T) {
 	w := write(t, invent(t, twoVariants(10), bLeadsBy(func(seed uint64) float64 {
 		if seed >= 7 {

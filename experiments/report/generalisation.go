@@ -33,14 +33,14 @@ func (a *analysis) generalisationFindings() []page.Finding {
 	finding := page.Finding{Heading: lines[0][0].worldName() + ": held-out levels"}
 	for _, line := range lines[:min(len(lines), mostContenders)] {
 		few, many := slices.MinFunc(line, byLevels), slices.MaxFunc(line, byLevels)
-		finding.Sentences = append(finding.Sentences, fmt.Sprintf("Trained on %s, %s succeeds in %s of episodes there and in %s on held-out levels. Trained on %s, it succeeds in %s and %s.",
+		finding.Sentences = append(finding.Sentences, fmt.Sprintf("Trained on %s, %s succeeds in %s of episodes there and in %s on held-out levels. Trained on %s, it succeeds in %s there and in %s on held-out levels.",
 			count(int(levels(few)), "level"), name(line), percent(few.average(success)), few.cell(testSuccess),
 			whole(int(levels(many))), percent(many.average(success)), many.cell(testSuccess)))
 	}
 	most := slices.MaxFunc(lines[0], byLevels).problem
 	contenders := most.contenders()
 	for _, rival := range contenders[1:min(len(contenders), mostContenders)] {
-		finding.Sentences = append(finding.Sentences, compare(contenders[0], rival, testSuccess).scoreSentence()+" That is with the most levels.")
+		finding.Sentences = append(finding.Sentences, "With "+count(int(levels(rival)), "training level")+": "+compare(contenders[0], rival, testSuccess).scoreSentence())
 	}
 	if len(contenders) > 1 && len(contenders) < len(most.groups) {
 		finding.Sentences = append(finding.Sentences, "That compares each variant's best setting on the seeds that chose it, so it is unconfirmed.")

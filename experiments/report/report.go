@@ -40,13 +40,17 @@ func Write(ctx context.Context, dir string, studies ...*results.Study) (*Digest,
 		Rankings: each(a.featured(), func(p *problem) Ranking { return Ranking{p.label, p.rankingTable()} }),
 		Findings: a.findings(), Warnings: a.warnings(),
 	}
+	opening := []page.Section{a.rankingSection(), a.generalisationSection()}
+	if a.generalises() { // the finding is about held-out levels, while the rankings score the training ones
+		slices.Reverse(opening)
+	}
 	document := page.Page{
 		Title: a.title(), Subtitle: a.subtitle(), Findings: digest.Findings, Warnings: digest.Warnings,
-		Sections: []page.Section{
-			a.rankingSection(), a.generalisationSection(), a.section("Learning curves", (*problem).curveBlocks), a.scheduleSection(),
+		Sections: append(opening,
+			a.section("Learning curves", (*problem).curveBlocks), a.scheduleSection(),
 			a.stabilitySection(), a.section("Size and effect of an update", (*problem).updateBlocks), a.sensitivitySection(), a.loggedSection(), maps,
 			a.flagSection(), a.setupSection(),
-		},
+		),
 	}
 	if err := document.Write(ctx, dir); err != nil {
 		return nil, fmt.Errorf("cannot write the report: %w", err)

@@ -44,7 +44,10 @@ func (p *problem) findSchedules() {
 		_, constant := schedule.Fixed()
 		return !constant || !g.climbs()
 	})
-	if telling && len(distinct(groups, func(g *group) string { return g.Description[g.stepKey()] })) > 1 {
+	differ := slices.ContainsFunc(partition(groups, (*group).stepKey), func(alike []*group) bool { // a rate and a radius always do
+		return len(distinct(alike, func(g *group) string { return g.Description[g.stepKey()] })) > 1
+	})
+	if telling && differ {
 		p.scheduled = groups
 	}
 }
