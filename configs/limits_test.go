@@ -44,7 +44,7 @@ func TestLimitsAreRefusedBeforeAllocating(t *testing.T) {
 		"{agent: sarsa, env: {generate: {family: lake, size: 2000}}, sweep: {env.generate.seed: [0, 1, 2]}}": "worlds together are over the limit",
 		"{agent: sarsa, env: {generate: {family: lake, size: 3000}}}":                                        "limit of 4194304 states",
 		"{agent: sarsa, env: {map_file: wider.txt}}":                                                         "limit of 4194304 states",
-		"{agent: sarsa, env: {mdp_file: heavy.json}}":                                                        "limit of 64 MiB",
+		"{agent: sarsa, env: {mdp_file: heavy.json}}":                                                        "limit of 32 MiB",
 		"{env: windy, agent: {algo: ppo, hidden: [1e5, 1e5]}}":                                               "the limit is 50000000",
 		"{env: windy, agent: {algo: ppo, n_steps: 1e6, n_envs: 1e4}}":                                        "agent.n_",
 		"{env: windy, steps: 1e12, agent: {algo: dqn, buffer_size: 1e12}}":                                   "agent.buffer_size",
