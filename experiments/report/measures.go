@@ -156,11 +156,14 @@ func (r *run) measureControl(curve *results.Curve, rules configs.Report) {
 	tolerance := max(rules.Solved*math.Abs(optimal), 1e-9*max(math.Abs(optimal), 1))
 	reliability := values.Reliability()
 	r.measures[solved] = indicator(r.score(gap) <= tolerance)
-	// A fall in success counts too: where steps cost, the value of never finishing is far above
-	// the value at the start, so losing the goal gives back little of the gain.
-	r.measures[collapsed] = indicator(gaveBack(values, rules.Collapsed, tolerance) || gaveBack(column(curve, success), rules.Collapsed, rules.Solved))
 	start, end := values.Values[0], values.Values[len(values.Values)-1]
-	r.measures[stalled] = indicator(r.measures[solved]+r.measures[collapsed] == 0 && (math.IsInf(end, -1) || end-start < rules.Solved*(optimal-start)))
+	nearStart := func(x float64) bool { return math.IsInf(x, -1) || x-start < rules.Solved*(optimal-start) }
+	// A fall in success counts too: where steps cost, the value of never finishing is far above
+	// the value at the start, so losing the goal gives back little of the gain. A run that
+	// never left its start has lost only a random walk's luck.
+	lostGoal := !nearStart(slices.Max(values.Values)) && gaveBack(column(curve, success), rules.Collapsed, rules.Solved)
+	r.measures[collapsed] = indicator(gaveBack(values, rules.Collapsed, tolerance) || lostGoal)
+	r.measures[stalled] = indicator(r.measures[solved]+r.measures[collapsed] == 0 && nearStart(end))
 	r.measures[area], r.measures[stepsToSolve] = values.Area(), values.StepsTo(optimal-tolerance)
 	r.measures[shareWorse], r.measures[worstDrop] = values.ShareWorse(), values.WorstDrop()
 	r.measures[dispersion], r.measures[shortTermRisk], r.measures[longTermRisk] = reliability.Dispersion, reliability.ShortTermRisk, reliability.LongTermRisk

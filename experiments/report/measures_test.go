@@ -21,6 +21,7 @@ func TestOutcomesOnTheCliff(t *testing.T) {
 		{"learns only to avoid the cliff", []float64{-1072, -100, -100}, []float64{0, 0, 0}, "", 2},
 		{"finds the goal and loses it", []float64{-1072, -13, -100}, []float64{0, 1, 0}, collapsed, 1},
 		{"barely moves", []float64{-1072, -1060, -1050}, []float64{0, 0, 0}, stalled, 2},
+		{"loses only the luck of a random walk", []float64{-1072, -1071.5, -1072.5}, []float64{0.13, 0.17, 0}, stalled, 1},
 		{"never ends", []float64{endless, endless, endless}, []float64{0, 0, 0}, stalled, 2},
 		{"ends, then no longer does", []float64{endless, -20, endless}, []float64{0, 0, 0}, collapsed, 1},
 	} {
