@@ -54,10 +54,7 @@ func newGroup(study *results.Study, saved *results.Group, config *configs.Group,
 			g.runs = append(g.runs, &run{Run: r})
 		}
 	}
-	g.objective = stats.Objective(g.Algorithm, config.World.Bandit)
-	if g.has(rules.RankBy) {
-		g.objective = rules.RankBy
-	}
+	g.objective = saved.Objective(rules.RankBy, config.World.Bandit)
 	return g
 }
 

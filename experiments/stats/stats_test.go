@@ -183,6 +183,13 @@ func TestDivergedAndEndlessRunsRankLast(t *testing.T) {
 	}
 }
 
+func TestAGroupThatAllDivergedKeepsItsMetrics(t *testing.T) {
+	got := Summarize([]Final{{Diverged: true, Metrics: map[string]float64{"exact/value": math.NaN()}}})["exact/value"]
+	if got.Runs != 1 || got.Last != 1 || !math.IsInf(got.IQM, -1) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestRegretRanksByTheMean(t *testing.T) {
 	regrets := func(values ...float64) (runs []Final) {
 		for _, x := range values {

@@ -68,7 +68,7 @@ func Summarize(runs []Final) map[string]Summary {
 	present := map[string]bool{}
 	for _, run := range runs {
 		for metric, value := range run.Metrics {
-			if !math.IsNaN(value) {
+			if !math.IsNaN(value) || run.Diverged {
 				present[metric] = true
 			}
 		}
