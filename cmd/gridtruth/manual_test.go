@@ -1,0 +1,66 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func readPage(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// TestTheManualsCommandsRun saves each YAML block under the name in its first comment, and runs
+// each shell block. Presets get two short runs; TestIntegrationInstalling runs the first in full.
+func TestTheManualsCommandsRun(t *testing.T) {
+	blocks := regexp.MustCompile("(?s)```(sh|yaml)\n(.*?)```")
+	trainsPreset := regexp.MustCompile(`^gridtruth train [\w-]+$`)
+	scripts := t.TempDir()
+	for _, page := range []string{"../../README.md", "../../docs/tutorial.md"} {
+		var commands, files strings.Builder
+		for _, block := range blocks.FindAllStringSubmatch(readPage(t, page), -1) {
+			if block[1] == "yaml" {
+				name, _, _ := strings.Cut(strings.TrimPrefix(block[2], "# "), "\n")
+				files.WriteString("-- " + name + " --\n" + block[2])
+				continue
+			}
+			for line := range strings.Lines(block[2]) {
+				command, _, _ := strings.Cut(strings.Replace(line, "go run ./cmd/", "", 1), "#")
+				command = strings.TrimSpace(command)
+				if trainsPreset.MatchString(command) {
+					command += " seeds=2 steps=4096"
+				}
+				if command != "go test ./..." && command != "go install ./cmd/gridtruth" {
+					commands.WriteString("exec " + command + "\nstdout .\n")
+				}
+			}
+		}
+		if commands.Len() == 0 {
+			t.Fatalf("%s shows no command", page)
+		}
+		if err := os.WriteFile(filepath.Join(scripts, filepath.Base(page)+".txtar"), []byte(commands.String()+files.String()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	testscript.Run(t, testscript.Params{Dir: scripts})
+}
+
+func TestTheManualsLinksLeadToFiles(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	links := regexp.MustCompile(`\]\(([\w./-]+)[#)]`)
+	for _, page := range append(pages, "../../README.md", "../../CHANGELOG.md") {
+		for _, link := range links.FindAllStringSubmatch(readPage(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
