@@ -28,7 +28,7 @@ func newEntries(setup Setup, rate optim.Schedule, width int) entries {
 func (e *entries) layers() []policy.Layer { return nil }
 
 func (e *entries) check() error {
-	if !allFinite(e.rows) {
+	if !env.AllFinite(e.rows) {
 		return errors.New("a table's entries overflowed; lower learning_rate")
 	}
 	return nil

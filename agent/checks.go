@@ -46,16 +46,6 @@ func (t Task) scheduleUpTo(key string, schedule *optim.Schedule, high float64) e
 	return within(key, most, 0, high)
 }
 
-// allFinite reports whether values holds no NaN and no infinity.
-func allFinite[T float32 | float64](values []T) bool {
-	for _, value := range values {
-		if value-value != 0 { //nolint:gocritic,staticcheck // x − x is NaN exactly when x is not finite
-			return false
-		}
-	}
-	return true
-}
-
 // among checks that a name is among the choices.
 func among[T ~string](key string, value T, choices ...T) error {
 	if slices.Contains(choices, value) {

@@ -141,7 +141,7 @@ func (d *descent) clipFraction() float64 { return d.clipped / d.steps }
 
 // check is Agent.Check for these weights. An infinite second moment would freeze them in silence.
 func (d *descent) check() error {
-	if !allFinite(d.params) || !allFinite(d.optimizer.Square) {
+	if !env.AllFinite(d.params) || !env.AllFinite(d.optimizer.Square) {
 		return errors.New("a network's weights or gradients overflowed; lower learning_rate or reward_scale, or set max_grad_norm")
 	}
 	return nil

@@ -44,7 +44,7 @@ func (t Task) needBandit() error {
 
 // checkTable is the Check of an agent whose estimates are moved by a step size.
 func checkTable(values []float64) error {
-	if allFinite(values) {
+	if env.AllFinite(values) {
 		return nil
 	}
 	return errors.New("an estimate is not finite: learning_rate is too high (above 1, an update overshoots its target)")

@@ -101,7 +101,7 @@ func (a *thompson) Advance(steps int64) {
 }
 
 func (a *thompson) Check() error {
-	if allFinite(a.sums) && allFinite(a.weights) {
+	if env.AllFinite(a.sums) && env.AllFinite(a.weights) {
 		return nil
 	}
 	return errors.New("a posterior is not finite: the rewards are too large")

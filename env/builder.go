@@ -179,5 +179,3 @@ func checkStart(start []float64, states int) (cause string) {
 	}
 	return ""
 }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

@@ -96,7 +96,7 @@ func (b *Board) Arrows(policy []float64) string {
 func (b *Board) Values(values []float64) string {
 	largest := 1.0
 	for cell, c := range b.Cells {
-		if value := values[b.State(cell)]; c.Live && finite(value) {
+		if value := values[b.State(cell)]; c.Live && Finite(value) {
 			largest = max(largest, math.Abs(value))
 		}
 	}

@@ -57,7 +57,7 @@ func FromFeatures(m *MDP, features [][]float32) (*Observations, error) {
 		}
 		key = key[:0]
 		for _, feature := range row {
-			if !finite(float64(feature)) {
+			if !Finite(float64(feature)) {
 				return nil, Invalid("", fmt.Sprintf("state %d has the feature %v", state, feature))
 			}
 			key = binary.LittleEndian.AppendUint32(key, math.Float32bits(feature+0)) // −0 + 0 is 0

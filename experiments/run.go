@@ -109,7 +109,7 @@ func (r *run) evaluate(ctx context.Context) error {
 	var estimates agent.Estimates
 	if r.diverged == nil {
 		estimates = r.agent.Estimates()
-		if !allFinite(estimates.Policy) || !allFinite(estimates.Behavior) || !allFinite(estimates.Values) {
+		if !env.AllFinite(estimates.Policy) || !env.AllFinite(estimates.Behavior) || !env.AllFinite(estimates.Values) {
 			r.diverged = errors.New("its outputs overflowed: the step size or the rewards are probably too large")
 		}
 	}
@@ -135,10 +135,6 @@ func (r *run) evaluate(ctx context.Context) error {
 		r.camera.observe(r.scoredAt, r.total, r.scorer, r.simulator.Visits())
 	}
 	return r.row.finish()
-}
-
-func allFinite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) })
 }
 
 // state saves or restores a run that has not ended.

@@ -73,7 +73,7 @@ func TestUndiscountedOptimaByEnumeration(t *testing.T) {
 		for _, method := range optimizers {
 			got := traced(t, m, method, nil)
 			for s, v := range got.Values {
-				if Finite(v) != Finite(want[s]) || math.Abs(v-want[s]) > 2*Tolerance*Scale(want) || !got.Converged {
+				if env.Finite(v) != env.Finite(want[s]) || math.Abs(v-want[s]) > 2*Tolerance*Scale(want) || !got.Converged {
 					t.Fatalf("seed %d, %s: %v, want %v; converged %v", seed, method, got.Values, want, got.Converged)
 				}
 			}
@@ -91,7 +91,7 @@ func TestUndiscountedValuesAreTheLimit(t *testing.T) {
 		policy := m.deterministic(actions, Uniform(mdp))
 		limit := must(model(t, mdp, 1-1e-14).Evaluate(t.Context(), policy)).Values
 		for s, v := range must(m.Evaluate(t.Context(), policy)).Values {
-			if Finite(v) && math.Abs(v-limit[s]) > 1e-6*max(1, math.Abs(v)) || math.IsInf(v, 0) && limit[s]*math.Copysign(1, v) < 1e5 {
+			if env.Finite(v) && math.Abs(v-limit[s]) > 1e-6*max(1, math.Abs(v)) || math.IsInf(v, 0) && limit[s]*math.Copysign(1, v) < 1e5 {
 				t.Fatalf("seed %d, state %d: %v, but %v just below γ = 1", seed, s, v, limit[s])
 			}
 		}

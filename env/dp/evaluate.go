@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // ErrTooSlow reports a chain that is too large to eliminate and too slow to iterate.
@@ -53,7 +55,7 @@ func (e *Evaluator) refine(ctx context.Context, policy, values []float64) error 
 	}
 	for s, v := range values {
 		e.b[s] = c.reward[s] / c.leave[s]
-		if !Finite(v) {
+		if !env.Finite(v) {
 			values[s] = 0
 		}
 	}
@@ -78,7 +80,7 @@ func (e *Evaluator) Occupancy(ctx context.Context, d []float64) (bool, error) {
 		d[s] = max(0, d[s]/e.chain.leave[s])
 		total += d[s]
 	}
-	return Finite(total), err
+	return env.Finite(total), err
 }
 
 // solve finds x = b + Wx, or the same with Wᵀ. A large world iterates for about as long as

@@ -3,6 +3,8 @@ package dp
 import (
 	"context"
 	"math"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // roundSweeps is the length of one round of iteration, after which its progress is checked.
@@ -71,14 +73,14 @@ func (k *krylov) accelerate(ctx context.Context, w *graph, b, x []float64, shrin
 	for range roundSweeps / 4 {
 		apply(v, p)
 		alpha := rho / dot(k.shadow, v)
-		if !Finite(alpha) || ctx.Err() != nil {
+		if !env.Finite(alpha) || ctx.Err() != nil {
 			return
 		}
 		addScaled(x, alpha, p)
 		addScaled(r, -alpha, v)
 		apply(t, r)
 		omega := dot(t, r) / dot(t, t)
-		if !Finite(omega) {
+		if !env.Finite(omega) {
 			return
 		}
 		addScaled(x, omega, r)

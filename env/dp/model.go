@@ -121,14 +121,11 @@ func Uniform(mdp *env.MDP) []float64 {
 	return policy
 }
 
-// Finite reports whether x is neither infinite nor NaN.
-func Finite(x float64) bool { return x-x == 0 }
-
 // Scale returns the largest magnitude among the finite values.
 func Scale(values []float64) float64 {
 	largest := 0.0
 	for _, v := range values {
-		if size := math.Abs(v); size > largest && Finite(v) {
+		if size := math.Abs(v); size > largest && env.Finite(v) {
 			largest = size
 		}
 	}
@@ -139,7 +136,7 @@ func Scale(values []float64) float64 {
 func distance(a, b []float64) float64 {
 	largest := 0.0
 	for i, v := range a {
-		if gap := math.Abs(v - b[i]); gap > largest && Finite(gap) {
+		if gap := math.Abs(v - b[i]); gap > largest && env.Finite(gap) {
 			largest = gap
 		}
 	}
@@ -164,7 +161,7 @@ func meanReward(row []env.Outcome) float64 {
 // cancelled returns 0 for a sum that is only the rounding of terms whose magnitudes add up to
 // size. At γ = 1 that is the difference between a fair bet and an infinite value.
 func cancelled(sum, size float64) float64 {
-	if math.Abs(sum) <= 4*roundoff*size && Finite(size) {
+	if math.Abs(sum) <= 4*roundoff*size && env.Finite(size) {
 		return 0
 	}
 	return sum

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // term is three of an action's outcomes. Successors are offsets from the state, so all the
@@ -96,7 +98,7 @@ func (op *operator) sweep(in, out []float64, from, to, step int) float64 {
 	change, worst := 0.0, math.Inf(-1)
 	for s := from; s != to; s += step {
 		old := in[s]
-		if !Finite(old) {
+		if !env.Finite(old) {
 			out[s] = old
 			continue
 		}

@@ -216,7 +216,7 @@ func (p *improver) improve(update, backwards bool) (switched bool) {
 		if backwards {
 			s = len(p.actions) - 1 - i
 		}
-		if !Finite(p.values[s]) {
+		if !env.Finite(p.values[s]) {
 			switched = p.escape(s) || switched
 			continue
 		}
@@ -234,7 +234,7 @@ func (p *improver) improve(update, backwards bool) (switched bool) {
 				p.actions[s], best, switched = a, other, true
 			}
 		}
-		if update && Finite(best.gain) {
+		if update && env.Finite(best.gain) {
 			p.values[s] += best.gain
 		}
 	}

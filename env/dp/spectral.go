@@ -3,6 +3,8 @@ package dp
 import (
 	"context"
 	"math"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 const (
@@ -72,7 +74,7 @@ func bisect(ctx context.Context, c *chain, low, high float64) (float64, float64,
 		for k := 0; k < len(p.order) && pivot > 0; k++ {
 			_, returned := f.gather(int32(k))
 			pivot = lambda - c.stay[p.order[k]] - returned
-			if !Finite(pivot) || ctx.Err() != nil { // after an overflow the bracket so far still holds
+			if !env.Finite(pivot) || ctx.Err() != nil { // after an overflow the bracket so far still holds
 				return low, high, ctx.Err()
 			}
 			f.store(int32(k), pivot)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // Method is a textbook way to solve an MDP.
@@ -135,7 +137,7 @@ func (m *Model) firstValues(ctx context.Context, answer *Solution, optimizing bo
 		}
 	}
 	for s, v := range answer.Values {
-		if !Finite(v) {
+		if !env.Finite(v) {
 			values[s] = v
 		}
 	}

@@ -189,7 +189,7 @@ func (s *Scorer) valueError(estimates agent.Estimates, behaviorValues []float64)
 	for _, e := range s.errors {
 		worst = max(worst, math.Abs(e))
 	}
-	if worst == 0 || !dp.Finite(worst) {
+	if worst == 0 || !env.Finite(worst) {
 		return worst, worst
 	}
 	for _, e := range s.errors {

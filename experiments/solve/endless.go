@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gridtruth/gridtruth/env"
-	"github.com/gridtruth/gridtruth/env/dp"
 )
 
 // mostNamed is how many states a message lists.
@@ -16,7 +15,7 @@ const mostNamed = 12
 // nameEndless explains values that are not finite, by the loops that cause them. It leaves out
 // loops that no episode can reach, unless there are no others.
 func (r *Result) nameEndless(values []float64, trapped []int) string {
-	trapped = slices.DeleteFunc(trapped, func(s int) bool { return dp.Finite(values[s]) })
+	trapped = slices.DeleteFunc(trapped, func(s int) bool { return env.Finite(values[s]) })
 	reachable := r.World.MDP.Reachable()
 	if slices.ContainsFunc(trapped, func(s int) bool { return reachable[s] }) {
 		trapped = slices.DeleteFunc(trapped, func(s int) bool { return !reachable[s] })

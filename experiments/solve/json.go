@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/env/dp"
 )
 
@@ -108,7 +109,7 @@ func putList(out *bufio.Writer, numbers []float64) {
 }
 
 func putNumber(out *bufio.Writer, x float64) {
-	if !dp.Finite(x) {
+	if !env.Finite(x) {
 		put(out, "null")
 		return
 	}

@@ -142,7 +142,7 @@ func (r *Result) solve(ctx context.Context, policy []float64, maxSweeps int, pro
 	if r.RadiusLow, r.RadiusHigh, err = model.SpectralRadius(ctx, r.Policy); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(answer.Values, func(v float64) bool { return !dp.Finite(v) }) {
+	if slices.ContainsFunc(answer.Values, func(v float64) bool { return !env.Finite(v) }) {
 		r.Endless = r.nameEndless(answer.Values, model.Trapped(answer.Policy))
 	}
 	r.Episode, err = model.NewEvaluator().Episode(ctx, r.Policy, r.World.MaxSteps)
@@ -150,14 +150,14 @@ func (r *Result) solve(ctx context.Context, policy []float64, maxSweeps int, pro
 }
 
 // Solved reports whether the method converged to a finite start value.
-func (r *Result) Solved() bool { return r.Converged && dp.Finite(r.Start) }
+func (r *Result) Solved() bool { return r.Converged && env.Finite(r.Start) }
 
 // Err says why the result is not solved, or is nil.
 func (r *Result) Err() error {
 	switch {
 	case r.Solved():
 		return nil
-	case !dp.Finite(r.Start):
+	case !env.Finite(r.Start):
 		return fmt.Errorf("%s: the start has no finite value at gamma 1, because %s; use a gamma below 1", r.Label(), r.Endless)
 	}
 	advice := "raise --max-sweeps"

@@ -97,7 +97,7 @@ func (r *Result) episodeText() string {
 
 func (r *Result) verdict() string {
 	switch {
-	case !dp.Finite(r.Start):
+	case !env.Finite(r.Start):
 		return "no finite answer"
 	case !r.Converged:
 		return "not converged"

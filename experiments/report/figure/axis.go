@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // Axis fits itself to the data.
@@ -43,8 +45,6 @@ func (a Axis) position(value float64) float64 {
 	return value
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 func (a Axis) scale(series []Series, along direction) scale {
 	if a.Names != nil {
 		return scale{a, -0.5, float64(len(a.Names)) - 0.5}
@@ -52,7 +52,7 @@ func (a Axis) scale(series []Series, along direction) scale {
 	low, high := math.Inf(1), math.Inf(-1)
 	cover := func(values []float64) {
 		for _, value := range values {
-			if at := a.position(value); finite(at) {
+			if at := a.position(value); env.Finite(at) {
 				low, high = min(low, at), max(high, at)
 			}
 		}

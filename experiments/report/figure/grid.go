@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // Grid is a heat map with a colour bar. Its panel's axes name the columns and rows, unless it is Square.
@@ -81,7 +83,7 @@ func (c Cell) draw(canvas draw.Canvas, box vg.Rectangle, share float64) {
 	switch {
 	case c.Wall:
 		fill = color.Gray{0x55}
-	case finite(share):
+	case env.Finite(share):
 		if fill = ramp(share); share < 0.55 {
 			pen = color.White
 		}

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // Series is a set of points. A line breaks at a point that cannot be drawn.
@@ -158,7 +160,7 @@ func (p seriesPlotter) stretches(s Series, withInterval bool) [][]int {
 	var all [][]int
 	broken := true
 	for i := range s.X {
-		if !finite(p.x.position(s.X[i])) || !finite(p.y.position(s.Y[i])) || withInterval && (math.IsNaN(s.Low[i]) || math.IsNaN(s.High[i])) {
+		if !env.Finite(p.x.position(s.X[i])) || !env.Finite(p.y.position(s.Y[i])) || withInterval && (math.IsNaN(s.Low[i]) || math.IsNaN(s.High[i])) {
 			broken = true
 			continue
 		}
