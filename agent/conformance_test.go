@@ -310,12 +310,18 @@ func TestConformanceReportsDivergence(t *testing.T) {
 	})
 }
 
+// AllocsPerRun counts the whole process, where the runtime's own goroutines allocate now and then.
+// An allocation of the agent's recurs in every run from one seed, so the least count is the agent's.
 func TestConformanceAllocatesNothingInTheSteadyState(t *testing.T) {
 	conform(t, func(t *testing.T, s subject) {
-		r := s.begin(t, s.world(t), 3*shortRun, 1)
-		r.Advance(shortRun)
-		if count := testing.AllocsPerRun(1, func() { r.Advance(shortRun) }); count > 0 {
-			t.Errorf("%d steps made %v allocations", shortRun, count)
+		least := math.Inf(1)
+		for repeat := 0; repeat < 10 && least > 0; repeat++ {
+			r := s.begin(t, s.world(t), 3*shortRun, 1)
+			r.Advance(shortRun)
+			least = min(least, testing.AllocsPerRun(1, func() { r.Advance(shortRun) }))
+		}
+		if least > 0 {
+			t.Errorf("%d steps made %v allocations", shortRun, least)
 		}
 	})
 }
