@@ -14,6 +14,9 @@ func tile1x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int
 func tile1x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile1x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile1x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
@@ -27,6 +30,9 @@ func tile2x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int
 
 //go:noescape
 func tile2x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
+func tile2x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile2x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -44,6 +50,9 @@ func tile3x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int
 func tile3x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile3x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile3x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
@@ -57,6 +66,9 @@ func tile4x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int
 
 //go:noescape
 func tile4x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
+func tile4x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile4x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -74,6 +86,9 @@ func tile5x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int
 func tile5x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile5x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile5x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
@@ -87,6 +102,9 @@ func tile6x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int
 
 //go:noescape
 func tile6x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
+func tile6x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile6x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)

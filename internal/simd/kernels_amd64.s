@@ -221,15 +221,20 @@ summed:
 	VZEROUPPER
 	RET
 
-// func tile1x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tile1x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ aRow+40(FP), AX
-	MOVQ aCol+48(FP), CX
-	MOVQ bStride+56(FP), DX
-	LEAQ (AX)(AX*2), BX
-	LEAQ (AX)(AX*4), BX
-	XORQ BX, BX
+// func tile1x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile1x48AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x20, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
 
 panel:
 	MOVQ c+0(FP), SI
@@ -242,6 +247,7 @@ panel:
 tile:
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
+	VMOVUPS.Z    128(R8), K1, Z2
 	ADDQ         startStride+64(FP), R8
 	MOVQ         b+16(FP), R11
 	MOVQ         depth+72(FP), R12
@@ -249,22 +255,28 @@ tile:
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
 	JCC          twoTerms
-	VBROADCASTSS (R10), Z2
-	VFMADD231PS  (R11), Z2, Z0
-	VFMADD231PS  64(R11), Z2, Z1
+	VMOVUPS.Z    128(R11), K1, Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  (R11), Z4, Z0
+	VFMADD231PS  64(R11), Z4, Z1
+	VFMADD231PS  Z3, Z4, Z2
 	ADDQ         CX, R10
 	ADDQ         DX, R11
 	TESTQ        R12, R12
 	JZ           summed
 
 twoTerms:
-	VBROADCASTSS (R10), Z2
-	VFMADD231PS  (R11), Z2, Z0
-	VFMADD231PS  64(R11), Z2, Z1
+	VMOVUPS.Z    128(R11), K1, Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  (R11), Z4, Z0
+	VFMADD231PS  64(R11), Z4, Z1
+	VFMADD231PS  Z3, Z4, Z2
 	ADDQ         CX, R10
-	VBROADCASTSS (R10), Z2
-	VFMADD231PS  (R11)(DX*1), Z2, Z0
-	VFMADD231PS  64(R11)(DX*1), Z2, Z1
+	VMOVUPS.Z    128(R11)(DX*1), K1, Z3
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  (R11)(DX*1), Z4, Z0
+	VFMADD231PS  64(R11)(DX*1), Z4, Z1
+	VFMADD231PS  Z3, Z4, Z2
 	ADDQ         CX, R10
 	LEAQ         (R11)(DX*2), R11
 	DECQ         R12
@@ -273,6 +285,80 @@ twoTerms:
 summed:
 	VMOVUPS Z0, (SI)
 	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x000000c0, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
+	VZEROUPPER
+	RET
+
+// func tile1x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile1x32AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x10, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
+
+tile:
+	VMOVUPS      (R8), Z0
+	VMOVUPS.Z    64(R8), K1, Z1
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS.Z    64(R11), K1, Z2
+	VBROADCASTSS (R10), Z3
+	VFMADD231PS  (R11), Z3, Z0
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS.Z    64(R11), K1, Z2
+	VBROADCASTSS (R10), Z3
+	VFMADD231PS  (R11), Z3, Z0
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         CX, R10
+	VMOVUPS.Z    64(R11)(DX*1), K1, Z2
+	VBROADCASTSS (R10), Z3
+	VFMADD231PS  (R11)(DX*1), Z3, Z0
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    cStride+32(FP), SI
 	LEAQ    (DI), DI
 	ADDQ    AX, DI
@@ -628,15 +714,20 @@ summed:
 	VZEROUPPER
 	RET
 
-// func tile2x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tile2x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ aRow+40(FP), AX
-	MOVQ aCol+48(FP), CX
-	MOVQ bStride+56(FP), DX
-	LEAQ (AX)(AX*2), BX
-	LEAQ (AX)(AX*4), BX
-	XORQ BX, BX
+// func tile2x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile2x48AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x20, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
 
 panel:
 	MOVQ c+0(FP), SI
@@ -649,9 +740,113 @@ panel:
 tile:
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
+	VMOVUPS.Z    128(R8), K1, Z2
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z3
+	VMOVUPS      64(R8), Z4
+	VMOVUPS.Z    128(R8), K1, Z5
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS.Z    128(R11), K1, Z8
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R10)(AX*1), Z10
+	VFMADD231PS  Z6, Z10, Z3
+	VFMADD231PS  Z7, Z10, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS.Z    128(R11), K1, Z8
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R10)(AX*1), Z10
+	VFMADD231PS  Z6, Z10, Z3
+	VFMADD231PS  Z7, Z10, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Z6
+	VMOVUPS      64(R11)(DX*1), Z7
+	VMOVUPS.Z    128(R11)(DX*1), K1, Z8
+	VBROADCASTSS (R10), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R10)(AX*1), Z10
+	VFMADD231PS  Z6, Z10, Z3
+	VFMADD231PS  Z7, Z10, Z4
+	VFMADD231PS  Z8, Z10, Z5
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, K1, 128(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*1), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x000000c0, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
+	VZEROUPPER
+	RET
+
+// func tile2x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile2x32AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x10, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
+
+tile:
+	VMOVUPS      (R8), Z0
+	VMOVUPS.Z    64(R8), K1, Z1
 	ADDQ         startStride+64(FP), R8
 	VMOVUPS      (R8), Z2
-	VMOVUPS      64(R8), Z3
+	VMOVUPS.Z    64(R8), K1, Z3
 	ADDQ         startStride+64(FP), R8
 	MOVQ         b+16(FP), R11
 	MOVQ         depth+72(FP), R12
@@ -660,7 +855,7 @@ tile:
 	SHRQ         $0x01, R12
 	JCC          twoTerms
 	VMOVUPS      (R11), Z4
-	VMOVUPS      64(R11), Z5
+	VMOVUPS.Z    64(R11), K1, Z5
 	VBROADCASTSS (R10), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
@@ -674,7 +869,7 @@ tile:
 
 twoTerms:
 	VMOVUPS      (R11), Z4
-	VMOVUPS      64(R11), Z5
+	VMOVUPS.Z    64(R11), K1, Z5
 	VBROADCASTSS (R10), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
@@ -683,7 +878,7 @@ twoTerms:
 	VFMADD231PS  Z5, Z7, Z3
 	ADDQ         CX, R10
 	VMOVUPS      (R11)(DX*1), Z4
-	VMOVUPS      64(R11)(DX*1), Z5
+	VMOVUPS.Z    64(R11)(DX*1), K1, Z5
 	VBROADCASTSS (R10), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
@@ -697,10 +892,10 @@ twoTerms:
 
 summed:
 	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    cStride+32(FP), SI
 	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, 64(SI)
+	VMOVUPS Z3, K1, 64(SI)
 	ADDQ    cStride+32(FP), SI
 	LEAQ    (DI)(AX*1), DI
 	ADDQ    AX, DI
@@ -1116,15 +1311,20 @@ summed:
 	VZEROUPPER
 	RET
 
-// func tile3x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tile3x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ aRow+40(FP), AX
-	MOVQ aCol+48(FP), CX
-	MOVQ bStride+56(FP), DX
-	LEAQ (AX)(AX*2), BX
-	LEAQ (AX)(AX*4), BX
-	XORQ BX, BX
+// func tile3x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile3x48AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x20, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
 
 panel:
 	MOVQ c+0(FP), SI
@@ -1137,12 +1337,136 @@ panel:
 tile:
 	VMOVUPS      (R8), Z0
 	VMOVUPS      64(R8), Z1
+	VMOVUPS.Z    128(R8), K1, Z2
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z3
+	VMOVUPS      64(R8), Z4
+	VMOVUPS.Z    128(R8), K1, Z5
+	ADDQ         startStride+64(FP), R8
+	VMOVUPS      (R8), Z6
+	VMOVUPS      64(R8), Z7
+	VMOVUPS.Z    128(R8), K1, Z8
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          twoTerms
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS.Z    128(R11), K1, Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R10)(AX*1), Z13
+	VFMADD231PS  Z9, Z13, Z3
+	VFMADD231PS  Z10, Z13, Z4
+	VFMADD231PS  Z11, Z13, Z5
+	VBROADCASTSS (R10)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS.Z    128(R11), K1, Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R10)(AX*1), Z13
+	VFMADD231PS  Z9, Z13, Z3
+	VFMADD231PS  Z10, Z13, Z4
+	VFMADD231PS  Z11, Z13, Z5
+	VBROADCASTSS (R10)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Z9
+	VMOVUPS      64(R11)(DX*1), Z10
+	VMOVUPS.Z    128(R11)(DX*1), K1, Z11
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R10)(AX*1), Z13
+	VFMADD231PS  Z9, Z13, Z3
+	VFMADD231PS  Z10, Z13, Z4
+	VFMADD231PS  Z11, Z13, Z5
+	VBROADCASTSS (R10)(AX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, K1, 128(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z3, (SI)
+	VMOVUPS Z4, 64(SI)
+	VMOVUPS Z5, K1, 128(SI)
+	ADDQ    cStride+32(FP), SI
+	VMOVUPS Z6, (SI)
+	VMOVUPS Z7, 64(SI)
+	VMOVUPS Z8, K1, 128(SI)
+	ADDQ    cStride+32(FP), SI
+	LEAQ    (DI)(AX*2), DI
+	ADDQ    AX, DI
+	DECQ    R9
+	JNZ     tile
+	ADDQ    $0x000000c0, BX
+	MOVQ    BX, SI
+	SHRQ    $0x02, SI
+	CMPQ    SI, cols+88(FP)
+	JB      panel
+	VZEROUPPER
+	RET
+
+// func tile3x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile3x32AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x10, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), BX
+	XORQ  BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
+
+tile:
+	VMOVUPS      (R8), Z0
+	VMOVUPS.Z    64(R8), K1, Z1
 	ADDQ         startStride+64(FP), R8
 	VMOVUPS      (R8), Z2
-	VMOVUPS      64(R8), Z3
+	VMOVUPS.Z    64(R8), K1, Z3
 	ADDQ         startStride+64(FP), R8
 	VMOVUPS      (R8), Z4
-	VMOVUPS      64(R8), Z5
+	VMOVUPS.Z    64(R8), K1, Z5
 	ADDQ         startStride+64(FP), R8
 	MOVQ         b+16(FP), R11
 	MOVQ         depth+72(FP), R12
@@ -1151,7 +1475,7 @@ tile:
 	SHRQ         $0x01, R12
 	JCC          twoTerms
 	VMOVUPS      (R11), Z6
-	VMOVUPS      64(R11), Z7
+	VMOVUPS.Z    64(R11), K1, Z7
 	VBROADCASTSS (R10), Z8
 	VFMADD231PS  Z6, Z8, Z0
 	VFMADD231PS  Z7, Z8, Z1
@@ -1168,7 +1492,7 @@ tile:
 
 twoTerms:
 	VMOVUPS      (R11), Z6
-	VMOVUPS      64(R11), Z7
+	VMOVUPS.Z    64(R11), K1, Z7
 	VBROADCASTSS (R10), Z8
 	VFMADD231PS  Z6, Z8, Z0
 	VFMADD231PS  Z7, Z8, Z1
@@ -1180,7 +1504,7 @@ twoTerms:
 	VFMADD231PS  Z7, Z8, Z5
 	ADDQ         CX, R10
 	VMOVUPS      (R11)(DX*1), Z6
-	VMOVUPS      64(R11)(DX*1), Z7
+	VMOVUPS.Z    64(R11)(DX*1), K1, Z7
 	VBROADCASTSS (R10), Z8
 	VFMADD231PS  Z6, Z8, Z0
 	VFMADD231PS  Z7, Z8, Z1
@@ -1197,13 +1521,13 @@ twoTerms:
 
 summed:
 	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z1, K1, 64(SI)
 	ADDQ    cStride+32(FP), SI
 	VMOVUPS Z2, (SI)
-	VMOVUPS Z3, 64(SI)
+	VMOVUPS Z3, K1, 64(SI)
 	ADDQ    cStride+32(FP), SI
 	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z5, K1, 64(SI)
 	ADDQ    cStride+32(FP), SI
 	LEAQ    (DI)(AX*2), DI
 	ADDQ    AX, DI
@@ -1679,15 +2003,20 @@ summed:
 	VZEROUPPER
 	RET
 
-// func tile4x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tile4x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ aRow+40(FP), AX
-	MOVQ aCol+48(FP), CX
-	MOVQ bStride+56(FP), DX
-	LEAQ (AX)(AX*2), BX
-	LEAQ (AX)(AX*4), SI
-	XORQ SI, SI
+// func tile4x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile4x48AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x20, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  SI, SI
 
 panel:
 	MOVQ c+0(FP), DI
@@ -1700,15 +2029,159 @@ panel:
 tile:
 	VMOVUPS      (R9), Z0
 	VMOVUPS      64(R9), Z1
+	VMOVUPS.Z    128(R9), K1, Z2
 	ADDQ         startStride+64(FP), R9
-	VMOVUPS      (R9), Z2
-	VMOVUPS      64(R9), Z3
-	ADDQ         startStride+64(FP), R9
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
+	VMOVUPS      (R9), Z3
+	VMOVUPS      64(R9), Z4
+	VMOVUPS.Z    128(R9), K1, Z5
 	ADDQ         startStride+64(FP), R9
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
+	VMOVUPS.Z    128(R9), K1, Z8
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z9
+	VMOVUPS      64(R9), Z10
+	VMOVUPS.Z    128(R9), K1, Z11
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Z12
+	VMOVUPS      64(R12), Z13
+	VMOVUPS.Z    128(R12), K1, Z14
+	VBROADCASTSS (R11), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (R11)(AX*1), Z16
+	VFMADD231PS  Z12, Z16, Z3
+	VFMADD231PS  Z13, Z16, Z4
+	VFMADD231PS  Z14, Z16, Z5
+	VBROADCASTSS (R11)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (R11)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z9
+	VFMADD231PS  Z13, Z16, Z10
+	VFMADD231PS  Z14, Z16, Z11
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Z12
+	VMOVUPS      64(R12), Z13
+	VMOVUPS.Z    128(R12), K1, Z14
+	VBROADCASTSS (R11), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (R11)(AX*1), Z16
+	VFMADD231PS  Z12, Z16, Z3
+	VFMADD231PS  Z13, Z16, Z4
+	VFMADD231PS  Z14, Z16, Z5
+	VBROADCASTSS (R11)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (R11)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z9
+	VFMADD231PS  Z13, Z16, Z10
+	VFMADD231PS  Z14, Z16, Z11
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Z12
+	VMOVUPS      64(R12)(DX*1), Z13
+	VMOVUPS.Z    128(R12)(DX*1), K1, Z14
+	VBROADCASTSS (R11), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (R11)(AX*1), Z16
+	VFMADD231PS  Z12, Z16, Z3
+	VFMADD231PS  Z13, Z16, Z4
+	VFMADD231PS  Z14, Z16, Z5
+	VBROADCASTSS (R11)(AX*2), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (R11)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z9
+	VFMADD231PS  Z13, Z16, Z10
+	VFMADD231PS  Z14, Z16, Z11
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z9, (DI)
+	VMOVUPS Z10, 64(DI)
+	VMOVUPS Z11, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(BX*1), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x000000c0, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
+	VZEROUPPER
+	RET
+
+// func tile4x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile4x32AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x10, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
+
+tile:
+	VMOVUPS      (R9), Z0
+	VMOVUPS.Z    64(R9), K1, Z1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z2
+	VMOVUPS.Z    64(R9), K1, Z3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z4
+	VMOVUPS.Z    64(R9), K1, Z5
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z6
+	VMOVUPS.Z    64(R9), K1, Z7
 	ADDQ         startStride+64(FP), R9
 	MOVQ         b+16(FP), R12
 	MOVQ         depth+72(FP), R13
@@ -1717,7 +2190,7 @@ tile:
 	SHRQ         $0x01, R13
 	JCC          twoTerms
 	VMOVUPS      (R12), Z8
-	VMOVUPS      64(R12), Z9
+	VMOVUPS.Z    64(R12), K1, Z9
 	VBROADCASTSS (R11), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
@@ -1737,7 +2210,7 @@ tile:
 
 twoTerms:
 	VMOVUPS      (R12), Z8
-	VMOVUPS      64(R12), Z9
+	VMOVUPS.Z    64(R12), K1, Z9
 	VBROADCASTSS (R11), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
@@ -1752,7 +2225,7 @@ twoTerms:
 	VFMADD231PS  Z9, Z11, Z7
 	ADDQ         CX, R11
 	VMOVUPS      (R12)(DX*1), Z8
-	VMOVUPS      64(R12)(DX*1), Z9
+	VMOVUPS.Z    64(R12)(DX*1), K1, Z9
 	VBROADCASTSS (R11), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
@@ -1772,16 +2245,16 @@ twoTerms:
 
 summed:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z1, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	VMOVUPS Z2, (DI)
-	VMOVUPS Z3, 64(DI)
+	VMOVUPS Z3, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z5, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z7, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	LEAQ    (R8)(BX*1), R8
 	ADDQ    AX, R8
@@ -2317,15 +2790,20 @@ summed:
 	VZEROUPPER
 	RET
 
-// func tile5x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tile5x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ aRow+40(FP), AX
-	MOVQ aCol+48(FP), CX
-	MOVQ bStride+56(FP), DX
-	LEAQ (AX)(AX*2), BX
-	LEAQ (AX)(AX*4), SI
-	XORQ SI, SI
+// func tile5x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile5x48AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x20, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  SI, SI
 
 panel:
 	MOVQ c+0(FP), DI
@@ -2338,18 +2816,182 @@ panel:
 tile:
 	VMOVUPS      (R9), Z0
 	VMOVUPS      64(R9), Z1
+	VMOVUPS.Z    128(R9), K1, Z2
 	ADDQ         startStride+64(FP), R9
-	VMOVUPS      (R9), Z2
-	VMOVUPS      64(R9), Z3
-	ADDQ         startStride+64(FP), R9
-	VMOVUPS      (R9), Z4
-	VMOVUPS      64(R9), Z5
+	VMOVUPS      (R9), Z3
+	VMOVUPS      64(R9), Z4
+	VMOVUPS.Z    128(R9), K1, Z5
 	ADDQ         startStride+64(FP), R9
 	VMOVUPS      (R9), Z6
 	VMOVUPS      64(R9), Z7
+	VMOVUPS.Z    128(R9), K1, Z8
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z9
+	VMOVUPS      64(R9), Z10
+	VMOVUPS.Z    128(R9), K1, Z11
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z12
+	VMOVUPS      64(R9), Z13
+	VMOVUPS.Z    128(R9), K1, Z14
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          twoTerms
+	VMOVUPS      (R12), Z15
+	VMOVUPS      64(R12), Z16
+	VMOVUPS.Z    128(R12), K1, Z17
+	VBROADCASTSS (R11), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (R11)(AX*1), Z19
+	VFMADD231PS  Z15, Z19, Z3
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS (R11)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (R11)(BX*1), Z19
+	VFMADD231PS  Z15, Z19, Z9
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS (R11)(AX*4), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R12), Z15
+	VMOVUPS      64(R12), Z16
+	VMOVUPS.Z    128(R12), K1, Z17
+	VBROADCASTSS (R11), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (R11)(AX*1), Z19
+	VFMADD231PS  Z15, Z19, Z3
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS (R11)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (R11)(BX*1), Z19
+	VFMADD231PS  Z15, Z19, Z9
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS (R11)(AX*4), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Z15
+	VMOVUPS      64(R12)(DX*1), Z16
+	VMOVUPS.Z    128(R12)(DX*1), K1, Z17
+	VBROADCASTSS (R11), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (R11)(AX*1), Z19
+	VFMADD231PS  Z15, Z19, Z3
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS (R11)(AX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (R11)(BX*1), Z19
+	VFMADD231PS  Z15, Z19, Z9
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS (R11)(AX*4), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (DI)
+	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z2, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, 64(DI)
+	VMOVUPS Z5, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z9, (DI)
+	VMOVUPS Z10, 64(DI)
+	VMOVUPS Z11, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	VMOVUPS Z12, (DI)
+	VMOVUPS Z13, 64(DI)
+	VMOVUPS Z14, K1, 128(DI)
+	ADDQ    cStride+32(FP), DI
+	LEAQ    (R8)(AX*4), R8
+	ADDQ    AX, R8
+	DECQ    R10
+	JNZ     tile
+	ADDQ    $0x000000c0, SI
+	MOVQ    SI, DI
+	SHRQ    $0x02, DI
+	CMPQ    DI, cols+88(FP)
+	JB      panel
+	VZEROUPPER
+	RET
+
+// func tile5x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile5x32AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x10, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
+
+tile:
+	VMOVUPS      (R9), Z0
+	VMOVUPS.Z    64(R9), K1, Z1
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z2
+	VMOVUPS.Z    64(R9), K1, Z3
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z4
+	VMOVUPS.Z    64(R9), K1, Z5
+	ADDQ         startStride+64(FP), R9
+	VMOVUPS      (R9), Z6
+	VMOVUPS.Z    64(R9), K1, Z7
 	ADDQ         startStride+64(FP), R9
 	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
+	VMOVUPS.Z    64(R9), K1, Z9
 	ADDQ         startStride+64(FP), R9
 	MOVQ         b+16(FP), R12
 	MOVQ         depth+72(FP), R13
@@ -2358,7 +3000,7 @@ tile:
 	SHRQ         $0x01, R13
 	JCC          twoTerms
 	VMOVUPS      (R12), Z10
-	VMOVUPS      64(R12), Z11
+	VMOVUPS.Z    64(R12), K1, Z11
 	VBROADCASTSS (R11), Z12
 	VFMADD231PS  Z10, Z12, Z0
 	VFMADD231PS  Z11, Z12, Z1
@@ -2381,7 +3023,7 @@ tile:
 
 twoTerms:
 	VMOVUPS      (R12), Z10
-	VMOVUPS      64(R12), Z11
+	VMOVUPS.Z    64(R12), K1, Z11
 	VBROADCASTSS (R11), Z12
 	VFMADD231PS  Z10, Z12, Z0
 	VFMADD231PS  Z11, Z12, Z1
@@ -2399,7 +3041,7 @@ twoTerms:
 	VFMADD231PS  Z11, Z12, Z9
 	ADDQ         CX, R11
 	VMOVUPS      (R12)(DX*1), Z10
-	VMOVUPS      64(R12)(DX*1), Z11
+	VMOVUPS.Z    64(R12)(DX*1), K1, Z11
 	VBROADCASTSS (R11), Z12
 	VFMADD231PS  Z10, Z12, Z0
 	VFMADD231PS  Z11, Z12, Z1
@@ -2422,19 +3064,19 @@ twoTerms:
 
 summed:
 	VMOVUPS Z0, (DI)
-	VMOVUPS Z1, 64(DI)
+	VMOVUPS Z1, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	VMOVUPS Z2, (DI)
-	VMOVUPS Z3, 64(DI)
+	VMOVUPS Z3, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	VMOVUPS Z4, (DI)
-	VMOVUPS Z5, 64(DI)
+	VMOVUPS Z5, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z7, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	VMOVUPS Z8, (DI)
-	VMOVUPS Z9, 64(DI)
+	VMOVUPS Z9, K1, 64(DI)
 	ADDQ    cStride+32(FP), DI
 	LEAQ    (R8)(AX*4), R8
 	ADDQ    AX, R8
@@ -3030,15 +3672,20 @@ summed:
 	VZEROUPPER
 	RET
 
-// func tile6x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tile6x32AVX512(SB), NOSPLIT, $0-96
-	MOVQ aRow+40(FP), AX
-	MOVQ aCol+48(FP), CX
-	MOVQ bStride+56(FP), DX
-	LEAQ (AX)(AX*2), BX
-	LEAQ (AX)(AX*4), SI
-	XORQ DI, DI
+// func tile6x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile6x48AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x20, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  DI, DI
 
 panel:
 	MOVQ c+0(FP), R8
@@ -3051,21 +3698,205 @@ panel:
 tile:
 	VMOVUPS      (R10), Z0
 	VMOVUPS      64(R10), Z1
+	VMOVUPS.Z    128(R10), K1, Z2
 	ADDQ         startStride+64(FP), R10
-	VMOVUPS      (R10), Z2
-	VMOVUPS      64(R10), Z3
-	ADDQ         startStride+64(FP), R10
-	VMOVUPS      (R10), Z4
-	VMOVUPS      64(R10), Z5
+	VMOVUPS      (R10), Z3
+	VMOVUPS      64(R10), Z4
+	VMOVUPS.Z    128(R10), K1, Z5
 	ADDQ         startStride+64(FP), R10
 	VMOVUPS      (R10), Z6
 	VMOVUPS      64(R10), Z7
+	VMOVUPS.Z    128(R10), K1, Z8
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z9
+	VMOVUPS      64(R10), Z10
+	VMOVUPS.Z    128(R10), K1, Z11
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z12
+	VMOVUPS      64(R10), Z13
+	VMOVUPS.Z    128(R10), K1, Z14
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z15
+	VMOVUPS      64(R10), Z16
+	VMOVUPS.Z    128(R10), K1, Z17
+	ADDQ         startStride+64(FP), R10
+	MOVQ         b+16(FP), R13
+	MOVQ         depth+72(FP), R14
+	MOVQ         R9, R12
+	ADDQ         DI, R13
+	SHRQ         $0x01, R14
+	JCC          twoTerms
+	VMOVUPS      (R13), Z18
+	VMOVUPS      64(R13), Z19
+	VMOVUPS.Z    128(R13), K1, Z20
+	VBROADCASTSS (R12), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (R12)(AX*1), Z22
+	VFMADD231PS  Z18, Z22, Z3
+	VFMADD231PS  Z19, Z22, Z4
+	VFMADD231PS  Z20, Z22, Z5
+	VBROADCASTSS (R12)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R12)(BX*1), Z22
+	VFMADD231PS  Z18, Z22, Z9
+	VFMADD231PS  Z19, Z22, Z10
+	VFMADD231PS  Z20, Z22, Z11
+	VBROADCASTSS (R12)(AX*4), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R12)(SI*1), Z22
+	VFMADD231PS  Z18, Z22, Z15
+	VFMADD231PS  Z19, Z22, Z16
+	VFMADD231PS  Z20, Z22, Z17
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	TESTQ        R14, R14
+	JZ           summed
+
+twoTerms:
+	VMOVUPS      (R13), Z18
+	VMOVUPS      64(R13), Z19
+	VMOVUPS.Z    128(R13), K1, Z20
+	VBROADCASTSS (R12), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (R12)(AX*1), Z22
+	VFMADD231PS  Z18, Z22, Z3
+	VFMADD231PS  Z19, Z22, Z4
+	VFMADD231PS  Z20, Z22, Z5
+	VBROADCASTSS (R12)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R12)(BX*1), Z22
+	VFMADD231PS  Z18, Z22, Z9
+	VFMADD231PS  Z19, Z22, Z10
+	VFMADD231PS  Z20, Z22, Z11
+	VBROADCASTSS (R12)(AX*4), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R12)(SI*1), Z22
+	VFMADD231PS  Z18, Z22, Z15
+	VFMADD231PS  Z19, Z22, Z16
+	VFMADD231PS  Z20, Z22, Z17
+	ADDQ         CX, R12
+	VMOVUPS      (R13)(DX*1), Z18
+	VMOVUPS      64(R13)(DX*1), Z19
+	VMOVUPS.Z    128(R13)(DX*1), K1, Z20
+	VBROADCASTSS (R12), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (R12)(AX*1), Z22
+	VFMADD231PS  Z18, Z22, Z3
+	VFMADD231PS  Z19, Z22, Z4
+	VFMADD231PS  Z20, Z22, Z5
+	VBROADCASTSS (R12)(AX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R12)(BX*1), Z22
+	VFMADD231PS  Z18, Z22, Z9
+	VFMADD231PS  Z19, Z22, Z10
+	VFMADD231PS  Z20, Z22, Z11
+	VBROADCASTSS (R12)(AX*4), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R12)(SI*1), Z22
+	VFMADD231PS  Z18, Z22, Z15
+	VFMADD231PS  Z19, Z22, Z16
+	VFMADD231PS  Z20, Z22, Z17
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          twoTerms
+
+summed:
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, K1, 128(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z3, (R8)
+	VMOVUPS Z4, 64(R8)
+	VMOVUPS Z5, K1, 128(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, 64(R8)
+	VMOVUPS Z8, K1, 128(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z9, (R8)
+	VMOVUPS Z10, 64(R8)
+	VMOVUPS Z11, K1, 128(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, K1, 128(R8)
+	ADDQ    cStride+32(FP), R8
+	VMOVUPS Z15, (R8)
+	VMOVUPS Z16, 64(R8)
+	VMOVUPS Z17, K1, 128(R8)
+	ADDQ    cStride+32(FP), R8
+	LEAQ    (R9)(SI*1), R9
+	ADDQ    AX, R9
+	DECQ    R11
+	JNZ     tile
+	ADDQ    $0x000000c0, DI
+	MOVQ    DI, R8
+	SHRQ    $0x02, R8
+	CMPQ    R8, cols+88(FP)
+	JB      panel
+	VZEROUPPER
+	RET
+
+// func tile6x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tile6x32AVX512(SB), NOSPLIT, $0-96
+	MOVQ  cols+88(FP), AX
+	SUBQ  $0x10, AX
+	MOVQ  $-1, CX
+	BZHIQ AX, CX, CX
+	KMOVW CX, K1
+	MOVQ  aRow+40(FP), AX
+	MOVQ  aCol+48(FP), CX
+	MOVQ  bStride+56(FP), DX
+	LEAQ  (AX)(AX*2), BX
+	LEAQ  (AX)(AX*4), SI
+	XORQ  DI, DI
+
+panel:
+	MOVQ c+0(FP), R8
+	MOVQ a+8(FP), R9
+	MOVQ start+24(FP), R10
+	MOVQ tiles+80(FP), R11
+	ADDQ DI, R8
+	ADDQ DI, R10
+
+tile:
+	VMOVUPS      (R10), Z0
+	VMOVUPS.Z    64(R10), K1, Z1
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z2
+	VMOVUPS.Z    64(R10), K1, Z3
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z4
+	VMOVUPS.Z    64(R10), K1, Z5
+	ADDQ         startStride+64(FP), R10
+	VMOVUPS      (R10), Z6
+	VMOVUPS.Z    64(R10), K1, Z7
 	ADDQ         startStride+64(FP), R10
 	VMOVUPS      (R10), Z8
-	VMOVUPS      64(R10), Z9
+	VMOVUPS.Z    64(R10), K1, Z9
 	ADDQ         startStride+64(FP), R10
 	VMOVUPS      (R10), Z10
-	VMOVUPS      64(R10), Z11
+	VMOVUPS.Z    64(R10), K1, Z11
 	ADDQ         startStride+64(FP), R10
 	MOVQ         b+16(FP), R13
 	MOVQ         depth+72(FP), R14
@@ -3074,7 +3905,7 @@ tile:
 	SHRQ         $0x01, R14
 	JCC          twoTerms
 	VMOVUPS      (R13), Z12
-	VMOVUPS      64(R13), Z13
+	VMOVUPS.Z    64(R13), K1, Z13
 	VBROADCASTSS (R12), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
@@ -3100,7 +3931,7 @@ tile:
 
 twoTerms:
 	VMOVUPS      (R13), Z12
-	VMOVUPS      64(R13), Z13
+	VMOVUPS.Z    64(R13), K1, Z13
 	VBROADCASTSS (R12), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
@@ -3121,7 +3952,7 @@ twoTerms:
 	VFMADD231PS  Z13, Z15, Z11
 	ADDQ         CX, R12
 	VMOVUPS      (R13)(DX*1), Z12
-	VMOVUPS      64(R13)(DX*1), Z13
+	VMOVUPS.Z    64(R13)(DX*1), K1, Z13
 	VBROADCASTSS (R12), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
@@ -3147,22 +3978,22 @@ twoTerms:
 
 summed:
 	VMOVUPS Z0, (R8)
-	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z1, K1, 64(R8)
 	ADDQ    cStride+32(FP), R8
 	VMOVUPS Z2, (R8)
-	VMOVUPS Z3, 64(R8)
+	VMOVUPS Z3, K1, 64(R8)
 	ADDQ    cStride+32(FP), R8
 	VMOVUPS Z4, (R8)
-	VMOVUPS Z5, 64(R8)
+	VMOVUPS Z5, K1, 64(R8)
 	ADDQ    cStride+32(FP), R8
 	VMOVUPS Z6, (R8)
-	VMOVUPS Z7, 64(R8)
+	VMOVUPS Z7, K1, 64(R8)
 	ADDQ    cStride+32(FP), R8
 	VMOVUPS Z8, (R8)
-	VMOVUPS Z9, 64(R8)
+	VMOVUPS Z9, K1, 64(R8)
 	ADDQ    cStride+32(FP), R8
 	VMOVUPS Z10, (R8)
-	VMOVUPS Z11, 64(R8)
+	VMOVUPS Z11, K1, 64(R8)
 	ADDQ    cStride+32(FP), R8
 	LEAQ    (R9)(SI*1), R9
 	ADDQ    AX, R9

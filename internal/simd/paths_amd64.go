@@ -23,7 +23,7 @@ var avx2 = path{
 		{cols: 64, thin: true, heights: []tileKernel{tile1x64AVX2}},
 		{cols: 32, thin: true, heights: []tileKernel{tile1x32AVX2, tile2x32AVX2}},
 		{cols: 16, heights: []tileKernel{tile1x16AVX2, tile2x16AVX2, tile3x16AVX2, tile4x16AVX2, tile5x16AVX2, tile6x16AVX2}},
-		{cols: 8, masked: true, heights: []tileKernel{tile1x8AVX2, tile2x8AVX2, tile3x8AVX2, tile4x8AVX2, tile5x8AVX2, tile6x8AVX2}},
+		{cols: 8, masked: 7, heights: []tileKernel{tile1x8AVX2, tile2x8AVX2, tile3x8AVX2, tile4x8AVX2, tile5x8AVX2, tile6x8AVX2}},
 	},
 }
 
@@ -36,8 +36,9 @@ var avx512 = path{
 	dot: vectorDot, transpose: vectorTranspose,
 	tiles: []tileFamily{
 		{cols: 64, heights: []tileKernel{tile1x64AVX512, tile2x64AVX512, tile3x64AVX512, tile4x64AVX512, tile5x64AVX512, tile6x64AVX512}},
-		{cols: 32, heights: []tileKernel{tile1x32AVX512, tile2x32AVX512, tile3x32AVX512, tile4x32AVX512, tile5x32AVX512, tile6x32AVX512}},
-		{cols: 16, masked: true, heights: []tileKernel{tile1x16AVX512, tile2x16AVX512, tile3x16AVX512, tile4x16AVX512, tile5x16AVX512, tile6x16AVX512}},
+		{cols: 48, masked: 15, heights: []tileKernel{tile1x48AVX512, tile2x48AVX512, tile3x48AVX512, tile4x48AVX512, tile5x48AVX512, tile6x48AVX512}},
+		{cols: 32, masked: 15, heights: []tileKernel{tile1x32AVX512, tile2x32AVX512, tile3x32AVX512, tile4x32AVX512, tile5x32AVX512, tile6x32AVX512}},
+		{cols: 16, masked: 15, heights: []tileKernel{tile1x16AVX512, tile2x16AVX512, tile3x16AVX512, tile4x16AVX512, tile5x16AVX512, tile6x16AVX512}},
 	},
 }
 

@@ -19,8 +19,8 @@ type tileKernel func(c, a, b, start *float32, cStride, aRow, aCol, bStride, star
 
 // tileFamily is the kernels of one tile width.
 type tileFamily struct {
-	cols    int          // a power of two
-	masked  bool         // it also takes fewer columns
+	cols    int          // a power of two, unless it is masked
+	masked  int          // it also takes up to this many columns fewer
 	thin    bool         // only for a product whose rows fit one tile
 	heights []tileKernel // heights[i] has i + 1 rows
 }
@@ -40,9 +40,9 @@ func (p *Product) Run() {
 		if family.thin && p.Rows > len(family.heights) {
 			continue
 		}
-		for col+family.cols <= p.Cols || family.masked && col < p.Cols {
+		for col+family.cols-family.masked <= p.Cols {
 			cols := min(p.Cols-col, len(zeros)) &^ (family.cols - 1)
-			if family.masked {
+			if family.masked > 0 {
 				cols = min(p.Cols-col, family.cols)
 			}
 			p.columns(family, col, cols)

@@ -9,7 +9,7 @@ import (
 // productShapes returns rows, columns and depths that reach every kernel and every remainder.
 func productShapes() (shapes [][3]int) {
 	for _, rows := range []int{1, 2, 3, 4, 5, 6, 7, 13, 29} {
-		for i, cols := range []int{1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 48, 64, 100, 131} {
+		for i, cols := range []int{1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 48, 49, 63, 64, 100, 131} {
 			shapes = append(shapes, [3]int{rows, cols, []int{1, 2, 5, 37}[(rows+i)%4]})
 		}
 	}

@@ -18,7 +18,8 @@ func main() {
 		avx2.tile(rows, 2, false)
 		avx2.tile(rows, 1, true)
 		avx512.tile(rows, 4, false)
-		avx512.tile(rows, 2, false)
+		avx512.tile(rows, 3, true)
+		avx512.tile(rows, 2, true)
 		avx512.tile(rows, 1, true)
 	}
 	avx2.tile(1, 8, false)

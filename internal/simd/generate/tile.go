@@ -11,12 +11,18 @@ import (
 const tileArguments = "c, a, b, start *float32, cStride, aRow, aCol, bStride, startStride, depth, tiles, cols int"
 
 // tile writes a matrix kernel that holds rows × vectors of the result in registers. It works down
-// a column of such tiles, and then the next. See tileKernel in package simd for the arguments.
+// a column of such tiles, and then the next. A masked kernel's last vector may be partly filled.
+// See tileKernel in package simd for the arguments.
 func (s isa) tile(rows, vectors int, masked bool) {
 	begin(fmt.Sprintf("tile%dx%d%s", rows, vectors*s.lanes, s.name), "func("+tileArguments+")")
 	if masked {
-		s.setMask(argument("cols"))
+		lanes := argument("cols")
+		if vectors > 1 {
+			asm.SUBQ(op.U8((vectors-1)*s.lanes), lanes)
+		}
+		s.setMask(lanes)
 	}
+	partial := func(vector int) bool { return masked && vector == vectors-1 }
 	aRow, aCol, bStride := argument("aRow"), argument("aCol"), argument("bStride")
 	// An address scales its index only by powers of two.
 	aRow3, aRow5 := asm.GP64(), asm.GP64()
@@ -27,10 +33,10 @@ func (s isa) tile(rows, vectors int, masked bool) {
 		return op.Mem{Base: base, Index: index, Scale: []uint8{0, 1, 2, 1, 4, 1}[row]}
 	}
 	sum := func(row, vector int) reg.Register { return s.v(row*vectors + vector) }
-	eachSum := func(pointer reg.Register, stride string, do func(op.Mem, reg.Register)) {
+	eachSum := func(pointer reg.Register, stride string, do func(op.Mem, reg.Register, bool)) {
 		for row := range rows {
 			for vector := range vectors {
-				do(op.Mem{Base: pointer, Disp: vector * s.bytes()}, sum(row, vector))
+				do(op.Mem{Base: pointer, Disp: vector * s.bytes()}, sum(row, vector), partial(vector))
 			}
 			asm.ADDQ(inMemory(stride), pointer)
 		}
@@ -41,8 +47,8 @@ func (s isa) tile(rows, vectors int, masked bool) {
 		factors := make([]op.Op, vectors)
 		for vector := range factors {
 			factors[vector] = b.Offset(vector * s.bytes())
-			if rows > 1 || masked {
-				s.load(b.Offset(vector*s.bytes()), s.v(free), masked)
+			if rows > 1 || partial(vector) {
+				s.load(b.Offset(vector*s.bytes()), s.v(free), partial(vector))
 				factors[vector] = s.v(free)
 				free++
 			}
@@ -64,7 +70,7 @@ func (s isa) tile(rows, vectors int, masked bool) {
 	asm.ADDQ(column, start)
 
 	asm.Label("tile")
-	eachSum(start, "startStride", func(from op.Mem, to reg.Register) { s.load(from, to, masked) })
+	eachSum(start, "startStride", s.load)
 	a, b, left := asm.GP64(), argument("b"), argument("depth")
 	asm.MOVQ(top, a)
 	asm.ADDQ(column, b)
@@ -83,7 +89,7 @@ func (s isa) tile(rows, vectors int, masked bool) {
 	asm.JNZ(op.LabelRef("twoTerms"))
 
 	asm.Label("summed")
-	eachSum(c, "cStride", func(to op.Mem, from reg.Register) { s.store(from, to, masked) })
+	eachSum(c, "cStride", func(to op.Mem, from reg.Register, masked bool) { s.store(from, to, masked) })
 	asm.LEAQ(rowOf(top, rows-1), top)
 	asm.ADDQ(aRow, top)
 	asm.DECQ(tiles)
