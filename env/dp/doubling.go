@@ -18,7 +18,11 @@ func (w *walk) doublingSteps(steps int) float64 {
 	if n > maxDoubling || steps <= minDoubling {
 		return math.Inf(1)
 	}
-	return n * n * n * math.Log2(float64(steps)) / (2 * (n + float64(w.first[w.high]-w.first[w.low])))
+	step := 2 * (n + float64(w.first[w.high]-w.first[w.low]))
+	if w.banded {
+		step /= bandSpeedUp
+	}
+	return n * n * n * math.Log2(float64(steps)) / step
 }
 
 // double finishes run for a long time limit on a small island. It squares the matrix of 1, 2, 4, ... steps,

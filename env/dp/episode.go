@@ -3,6 +3,8 @@ package dp
 import (
 	"context"
 	"math"
+
+	"github.com/gridtruth/gridtruth/internal/simd"
 )
 
 const (
@@ -47,7 +49,7 @@ func (e *Evaluator) Episode(ctx context.Context, policy []float64, maxSteps int)
 func (e *Evaluator) follow(ctx context.Context, steps int) (total Episode, err error) {
 	c, n := &e.chain, e.MDP.States()
 	w := &e.walk
-	w.mass, w.next, w.earlier, w.visits = sized(w.mass, n), sized(w.next, n), sized(w.earlier, n), sized(w.visits, n)
+	w.mass, w.next, w.earlier, w.visits = sized(w.mass, n), sized(w.next, n), sized(w.earlier, n), sized(w.visits, n+simd.BandBlock)
 	w.chain, w.reach, w.lowest = c, 0, sized(w.lowest, n+1)
 	w.lowest[n] = int32(n)
 	for s := int32(n) - 1; s >= 0; s-- {
@@ -76,6 +78,8 @@ type walk struct {
 	low, high int     // the island
 	reach     int     // no edge spans more states than this
 	lowest    []int32 // by state: the lowest that it or a later one leads to
+	banded    bool    // band holds the island
+	band      band
 
 	mass, next, earlier, visits []float64 // by state
 }
@@ -89,17 +93,13 @@ func (w *walk) run(ctx context.Context, start []float64, limit int, total *Episo
 	clear(w.visits[w.low:w.high])
 	allowed, length := settled*w.worth(w.mass).Length, 0.0
 	low, high := w.trim(w.low, w.high)
-	for steps := limit; low < high; {
-		for taken := 0; taken < checkEvery && steps > 0 && low < high; taken, steps = taken+1, steps-1 {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if taken == checkEvery-2 {
-				copy(w.earlier[w.low:w.high], w.mass[w.low:])
-			}
-			w.step(low, high)
-			low, high = w.trim(max(low-w.reach, w.low), min(high+w.reach, w.high))
-		}
+	w.banded = low < high && w.band.fit(w.chain, int32(w.low), int32(w.high))
+	for steps := limit; low < high && ctx.Err() == nil; {
+		taken := min(steps, checkEvery)
+		low, high = w.advance(ctx, low, high, max(taken-2, 0))
+		copy(w.earlier[w.low:w.high], w.mass[w.low:])
+		low, high = w.advance(ctx, low, high, min(taken, 2))
+		steps -= taken
 		block := w.worth(w.visits) // summed apart, so that rounding does not build up over a long limit
 		clear(w.visits[w.low:w.high])
 		total.add(1, block)
@@ -112,7 +112,7 @@ func (w *walk) run(ctx context.Context, start []float64, limit int, total *Episo
 			moved += math.Abs(w.mass[s] - w.earlier[s])
 		}
 		if moved*left <= allowed && moved*left*left <= settled*(length+left*now.Length) {
-			w.step(low, high)
+			w.advance(ctx, low, high, 1)
 			total.add(float64(steps-steps/2), now)
 			total.add(float64(steps/2), w.worth(w.mass))
 			break
@@ -121,7 +121,7 @@ func (w *walk) run(ctx context.Context, start []float64, limit int, total *Episo
 			return w.double(ctx, steps, total)
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // worth returns what one step from each state adds, weighted by mass.
@@ -143,7 +143,23 @@ func (w *walk) trim(low, high int) (int, int) {
 	return low, high
 }
 
-// step moves the mass, which lies in states [low, high), one step on.
+// advance moves the mass, which lies in states [low, high), some steps on, and returns where it then lies.
+func (w *walk) advance(ctx context.Context, low, high, steps int) (int, int) {
+	for steps > 0 && low < high && ctx.Err() == nil {
+		taken := 1
+		if w.banded {
+			taken = steps
+			w.band.advance(w.mass[w.low:w.high], w.visits[w.low:], low-w.low, high-w.low, steps)
+		} else {
+			w.step(low, high)
+		}
+		low, high = w.trim(max(low-taken*w.reach, w.low), min(high+taken*w.reach, w.high))
+		steps -= taken
+	}
+	return low, high
+}
+
+// step moves the mass one step on, edge by edge.
 func (w *walk) step(low, high int) {
 	mass, next, to, weight := w.mass[low:high], w.next, w.to, w.weight[:len(w.to)]
 	visits, stay, staying := w.visits[low:][:len(mass)], w.stay[low:][:len(mass)], next[low:][:len(mass)]

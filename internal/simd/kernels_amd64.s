@@ -7512,6 +7512,78 @@ block:
 	VZEROUPPER
 	RET
 
+// func bandAVX2(dst []float64, x []float64, total []float64, entries []float64, offsets []int32, first int, floor float64)
+// Requires: AVX
+TEXT ·bandAVX2(SB), NOSPLIT, $0-136
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         total_base+48(FP), DX
+	MOVQ         entries_base+72(FP), BX
+	MOVQ         offsets_base+96(FP), SI
+	MOVQ         dst_len+8(FP), DI
+	MOVQ         offsets_len+104(FP), R8
+	MOVQ         first+120(FP), R9
+	LEAQ         (CX)(R9*8), CX
+	VBROADCASTSD floor+128(FP), Y5
+
+block:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORQ   R9, R9
+
+diagonal:
+	MOVLQSX (SI)(R9*4), R10
+	LEAQ    (CX)(R10*8), R10
+	VMOVUPD (R10), Y4
+	VMULPD  (BX), Y4, Y4
+	VADDPD  Y4, Y0, Y0
+	VMOVUPD 32(R10), Y4
+	VMULPD  32(BX), Y4, Y4
+	VADDPD  Y4, Y1, Y1
+	VMOVUPD 64(R10), Y4
+	VMULPD  64(BX), Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVUPD 96(R10), Y4
+	VMULPD  96(BX), Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	ADDQ    $0x00000080, BX
+	INCQ    R9
+	CMPQ    R9, R8
+	JB      diagonal
+	VCMPPD  $0x15, Y5, Y0, Y4
+	VANDPD  Y0, Y4, Y4
+	VMOVUPD Y4, (AX)
+	VMOVUPD (CX), Y4
+	VADDPD  (DX), Y4, Y4
+	VMOVUPD Y4, (DX)
+	VCMPPD  $0x15, Y5, Y1, Y4
+	VANDPD  Y1, Y4, Y4
+	VMOVUPD Y4, 32(AX)
+	VMOVUPD 32(CX), Y4
+	VADDPD  32(DX), Y4, Y4
+	VMOVUPD Y4, 32(DX)
+	VCMPPD  $0x15, Y5, Y2, Y4
+	VANDPD  Y2, Y4, Y4
+	VMOVUPD Y4, 64(AX)
+	VMOVUPD 64(CX), Y4
+	VADDPD  64(DX), Y4, Y4
+	VMOVUPD Y4, 64(DX)
+	VCMPPD  $0x15, Y5, Y3, Y4
+	VANDPD  Y3, Y4, Y4
+	VMOVUPD Y4, 96(AX)
+	VMOVUPD 96(CX), Y4
+	VADDPD  96(DX), Y4, Y4
+	VMOVUPD Y4, 96(DX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x10, DI
+	JNZ     block
+	VZEROUPPER
+	RET
+
 // func transposeAVX2(dst *float32, src *float32, dstStride int, srcStride int, blocks int)
 // Requires: AVX
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-40

@@ -99,6 +99,19 @@ var portable = path{
 	},
 	dot:       plainDot,
 	transpose: func(dst, src []float32, rows, cols int) { plainTranspose(dst, src, rows, cols, 0, 0) },
+	band: func(dst, x, total, entries []float64, offsets []int32, first int, floor float64) {
+		for row := range dst {
+			sum, entry := 0.0, row/BandBlock*BandBlock*(len(offsets)-1)+row
+			for d, offset := range offsets {
+				sum += float64(entries[entry+d*BandBlock] * x[first+row+int(offset)]) // the conversion forbids fusing
+			}
+			if sum < floor {
+				sum = 0
+			}
+			dst[row] = sum
+			total[row] += x[first+row]
+		}
+	},
 }
 
 func pick(condition bool, yes, no float32) float32 {

@@ -1,4 +1,4 @@
-// Package simd holds the float32 kernels that networks run on.
+// Package simd holds the float32 kernels that networks run on, and one float64 kernel for exact scoring.
 //
 // The widest path that the processor has is chosen at start-up. AVX2 and AVX-512 give the same
 // bytes; the portable and NEON paths round differently. On every path a result depends only on
@@ -30,6 +30,7 @@ type path struct {
 	addRows   func(table, matrix []float32, rows []int32, cols int)
 	dot       func(x, y []float32) float64
 	transpose func(dst, src []float32, rows, cols int)
+	band      func(dst, x, total, entries []float64, offsets []int32, first int, floor float64)
 
 	tiles []tileFamily // widest first; columns that none covers go to the plain loop
 }

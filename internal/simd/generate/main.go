@@ -37,6 +37,7 @@ func main() {
 
 	// Both paths share these, so a sum has one order.
 	avx2.dot()
+	avx2.band()
 	transpose()
 
 	asm.Generate()
