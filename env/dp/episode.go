@@ -125,11 +125,16 @@ func (w *walk) run(ctx context.Context, start []float64, limit int, total *Episo
 }
 
 // worth returns what one step from each state adds, weighted by mass.
-func (w *walk) worth(mass []float64) (sum Episode) {
-	for s := w.low; s < w.high; s++ {
-		sum.add(mass[s], Episode{w.reward[s], 1, w.goal[s]})
+func (w *walk) worth(mass []float64) Episode {
+	mass = mass[w.low:w.high]
+	reward, goal := w.reward[w.low:][:len(mass)], w.goal[w.low:][:len(mass)]
+	var paid, length, success float64
+	for i, here := range mass {
+		paid += here * reward[i]
+		length += here
+		success += here * goal[i]
 	}
-	return sum
+	return Episode{paid, length, success}
 }
 
 // trim narrows a range to the states that hold mass.

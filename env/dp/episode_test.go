@@ -117,3 +117,14 @@ func TestAVeryLongTimeLimit(t *testing.T) {
 		near(t, "the return", must(m.NewEvaluator().Episode(t.Context(), Uniform(m.MDP), steps)).Return, want, Tolerance*want)
 	}
 }
+
+func BenchmarkEpisode1000x1000(b *testing.B) {
+	const steps = 640
+	mdp := field(1000, 0).MDP
+	mdp.Start = randomRow(rand.New(rand.NewPCG(1, 1)), mdp.States())
+	e, policy := model(b, mdp, 0.99).NewEvaluator(), Uniform(mdp)
+	for b.Loop() {
+		must(e.Episode(b.Context(), policy, steps))
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*steps*mdp.States()), "ns/state/step")
+}
