@@ -119,8 +119,9 @@ func (l *layerOps) crossProduct(x, y *gorgonia.Node) *gorgonia.Node {
 	if width(y) < 8 && width(x) > width(y) { // too few columns to fill a vector
 		return transposed(l.crossProduct(y, x))
 	}
+	spare := simd.Alloc(simd.SpareSize(width(x), l.rows.block))
 	return fusedOp{name: "crossProduct", rows: fixedAxis(width(x)), cols: width(y), run: func(out *buffer, in []*buffer) {
-		l.sumOverRows(out, in[0].window(), in[0].cols, in[1])
+		l.sumOverRows(out, in[0].window(), in[0].cols, in[1], spare)
 	}}.on(x, y)
 }
 
@@ -128,12 +129,12 @@ func (l *layerOps) crossProduct(x, y *gorgonia.Node) *gorgonia.Node {
 func (l *layerOps) columnSums(x *gorgonia.Node) *gorgonia.Node {
 	one := []float32{1}
 	return fusedOp{name: "columnSums", rows: fixedAxis(1), cols: width(x), run: func(out *buffer, in []*buffer) {
-		l.sumOverRows(out, one, 0, in[0])
+		l.sumOverRows(out, one, 0, in[0], nil)
 	}}.on(x)
 }
 
-func (l *layerOps) sumOverRows(out *buffer, x []float32, xStride int, y *buffer) {
-	p := simd.Product{C: out.data, A: x, B: y.window(), Rows: out.rows.count, Cols: out.cols, Depth: y.rows.count, ARow: 1, ACol: xStride}
+func (l *layerOps) sumOverRows(out *buffer, x []float32, xStride int, y *buffer, spare []float32) {
+	p := simd.Product{C: out.data, A: x, B: y.window(), Rows: out.rows.count, Cols: out.cols, Depth: y.rows.count, ARow: 1, ACol: xStride, Spare: spare}
 	if l.rows.from > 0 {
 		p.Start, p.StartStride = out.data, out.cols
 	}

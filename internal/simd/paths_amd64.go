@@ -22,7 +22,7 @@ var avx2 = path{
 	tiles: []tileFamily{
 		{cols: 64, thin: true, heights: []tileKernel{tile1x64AVX2}},
 		{cols: 32, thin: true, heights: []tileKernel{tile1x32AVX2, tile2x32AVX2}},
-		{cols: 16, heights: []tileKernel{tile1x16AVX2, tile2x16AVX2, tile3x16AVX2, tile4x16AVX2, tile5x16AVX2, tile6x16AVX2}},
+		{cols: 16, strided: true, heights: []tileKernel{tile1x16AVX2, tile2x16AVX2, tile3x16AVX2, tile4x16AVX2, tile5x16AVX2, tile6x16AVX2}},
 		{cols: 8, masked: 7, heights: []tileKernel{tile1x8AVX2, tile2x8AVX2, tile3x8AVX2, tile4x8AVX2, tile5x8AVX2, tile6x8AVX2}},
 	},
 }

@@ -11,7 +11,17 @@ type Product struct {
 	Rows, Cols, Depth int       // each at least 1
 	ARow, ACol        int
 	StartStride       int
+	Spare             []float32 // optional: SpareSize numbers, into which a transposed A may be copied
 }
+
+const (
+	cacheLine = 16       // numbers
+	crowded   = 128      // rows a multiple of this apart fall in an eighth of the first-level cache, or less
+	cached    = 64 << 10 // numbers that stay in the second-level cache
+)
+
+// SpareSize returns the Spare for a product of that many rows and terms.
+func SpareSize(rows, depth int) int { return (rows + cacheLine) * depth }
 
 // tileKernel computes a part of C that is `tiles` tiles high and cols wide. That is a whole number
 // of tiles, or for a masked kernel at most one. Strides are in bytes.
@@ -22,6 +32,7 @@ type tileFamily struct {
 	cols    int          // a power of two, unless it is masked
 	masked  int          // it also takes up to this many columns fewer
 	thin    bool         // only for a product whose rows fit one tile
+	strided bool         // it is so narrow that it waits for crowded rows
 	heights []tileKernel // heights[i] has i + 1 rows
 }
 
@@ -59,16 +70,28 @@ func (p *Product) Run() {
 func (p *Product) columns(family *tileFamily, col, cols int) {
 	tiles := (p.Rows + len(family.heights) - 1) / len(family.heights)
 	height, taller := p.Rows/tiles, p.Rows%tiles
-	run := func(row, height, tiles int) {
-		start, startStride := &zeros[0], 0
-		if p.Start != nil {
-			start, startStride = &p.Start[row*p.StartStride+col], p.StartStride
+	// Going down a column of tiles keeps their part of B in the first-level cache. Where that part
+	// is crowded out, going across keeps their part of A instead.
+	a, aCol, down := p.A, p.ACol, tiles
+	if family.strided && p.Cols%crowded == 0 && p.Depth*cols <= cached {
+		down = 1
+		if p.Spare != nil && p.ARow == 1 && p.ACol%crowded == 0 {
+			a, aCol = p.Spare, p.Rows+cacheLine
+			for k := range p.Depth {
+				copy(a[k*aCol:][:p.Rows], p.A[k*p.ACol:])
+			}
 		}
-		family.heights[height-1](&p.C[row*p.Cols+col], &p.A[row*p.ARow], &p.B[col], start,
-			4*p.Cols, 4*p.ARow, 4*p.ACol, 4*p.Cols, 4*startStride, p.Depth, tiles, cols)
 	}
-	if taller > 0 {
-		run(0, height+1, taller)
+	run := func(row, height, tiles int) {
+		for ; tiles > 0; row, tiles = row+down*height, tiles-down {
+			start, startStride := &zeros[0], 0
+			if p.Start != nil {
+				start, startStride = &p.Start[row*p.StartStride+col], p.StartStride
+			}
+			family.heights[height-1](&p.C[row*p.Cols+col], &a[row*p.ARow], &p.B[col], start,
+				4*p.Cols, 4*p.ARow, 4*aCol, 4*p.Cols, 4*startStride, p.Depth, min(down, tiles), cols)
+		}
 	}
+	run(0, height+1, taller)
 	run(taller*(height+1), height, tiles-taller)
 }

@@ -13,7 +13,7 @@ func productShapes() (shapes [][3]int) {
 			shapes = append(shapes, [3]int{rows, cols, []int{1, 2, 5, 37}[(rows+i)%4]})
 		}
 	}
-	return append(shapes, [3]int{70, 128, 150}, [3]int{50, 260, 67})
+	return append(shapes, [3]int{70, 128, 150}, [3]int{50, 260, 67}, [3]int{128, 128, 9}, [3]int{256, 384, 3})
 }
 
 // randomProduct also picks at random whether A is transposed, and what the sums start from.
@@ -24,7 +24,7 @@ func randomProduct(t testing.TB, random *rand.Rand, shape [3]int) Product {
 		Rows: rows, Cols: cols, Depth: depth, ARow: depth, ACol: 1,
 	}
 	if random.IntN(2) == 0 {
-		p.ARow, p.ACol = 1, rows
+		p.ARow, p.ACol, p.Spare = 1, rows, guarded(t, random, SpareSize(rows, depth))
 	}
 	switch random.IntN(3) {
 	case 1:
@@ -73,6 +73,22 @@ func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 					t.Fatalf("%v: row %d differs when computed alone", shape, row)
 				}
 			}
+		}
+	})
+}
+
+func TestASpareChangesNoByte(t *testing.T) {
+	const rows, cols, depth = 2 * crowded, 3 * crowded, 7
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(10, 10))
+		plain := randomProduct(t, random, [3]int{rows, cols, depth})
+		plain.ARow, plain.ACol, plain.Start, plain.Spare = 1, rows, nil, nil
+		copied := plain
+		copied.C, copied.Spare = guarded(t, random, rows*cols), guarded(t, random, SpareSize(rows, depth))
+		plain.Run()
+		copied.Run()
+		if !slices.Equal(plain.C, copied.C) {
+			t.Error("the products differ")
 		}
 	})
 }
