@@ -90,7 +90,26 @@ Exit status: 0 done, 1 a run failed or a solve did not converge, 2 bad input, 12
 	} {
 		root.AddCommand(newCommand(c))
 	}
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes `help` and `completion` check their argument. Left alone, they answer
+// an unknown one with their usage and status 0.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		case "completion": // cobra checks arguments only for a command that runs
+			command.RunE = func(*cobra.Command, []string) error { return command.Help() }
+		}
+	}
 }
 
 func buildVersion() string {
