@@ -13,7 +13,7 @@ func workersThatFit(groups []*configs.Group, bytes int64) int {
 		// A checkpoint copies the agent. The scorer holds the policy's chain, a few dense
 		// policies, a band of diagonals and the solver's vectors.
 		mdp := group.World.MDP
-		scorer := 16*int64(len(mdp.Outcomes)) + int64(mdp.States())*int64(32*mdp.MaxActions+260)
+		scorer := 16*int64(len(mdp.Outcomes)) + int64(mdp.States())*int64(32*mdp.MaxActions+360)
 		largest = max(largest, 2*group.Plan.Bytes+scorer)
 	}
 	// The rest is for the garbage collector's slack.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -335,6 +336,7 @@ func TestWorkersAreLoweredToFitMemory(t *testing.T) {
 			t.Errorf("%d bytes take %d workers, want %d", bytes, got, want)
 		}
 	}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30)) // what the system has free can change
 	study := parse(t, lakeQ)
 	study.Groups[0].Plan.Bytes = availableMemory() / 4
 	_, log := train(t, study, Options{Workers: 2})

@@ -93,15 +93,19 @@ variants:
 		return readText(t, dir, "summary.json")
 	}
 
-	first := submit()
-	eventually(t, "task 1 to be under way", func() bool {
-		found, _ := filepath.Glob(filepath.Join(dir, "runs", "ppo-*", "seed-1", "checkpoint.bin"))
-		return len(found) > 0
+	untilItLands(t, func() bool {
+		if err := os.RemoveAll(dir); err != nil {
+			t.Fatal(err)
+		}
+		first := submit()
+		eventually(t, "task 1 to be under way", func() bool {
+			begun, _ := filepath.Glob(filepath.Join(dir, "runs", "ppo-*", "seed-1", "checkpoint.bin"))
+			ended, _ := filepath.Glob(filepath.Join(dir, "runs", "ppo-*", "seed-1", "policy.safetensors"))
+			return len(begun)+len(ended) > 0
+		})
+		runIn(t, work, "scancel", "--quiet", first.Array+"_1")
+		return strings.Contains(await(first), `"status": "unfinished"`)
 	})
-	runIn(t, work, "scancel", first.Array+"_1")
-	if summary := await(first); !strings.Contains(summary, `"status": "unfinished"`) {
-		t.Fatalf("the cancelled task's run is not missing:\n%s", summary)
-	}
 	second := submit()
 	summary := await(second)
 	if log := readText(t, dir, "slurm", second.Array+"_1.log"); !strings.Contains(log, "resuming from a checkpoint") {
@@ -119,18 +123,22 @@ variants:
 func TestIntegrationTensorBoardReadsEveryRowOnce(t *testing.T) {
 	python := requireEnv(t, "GRIDTRUTH_PYTHON")
 	const config = "{env: {name: frozenlake-4x4}, steps: 2e5, eval_every: update, agent: {algo: ppo}}"
-	dir := t.TempDir()
+	var dir string
 	// Seed 0 gets its events after it has finished, and seed 1 across a kill.
-	if p := startTraining(t, config, dir, "seeds=1"); p.status() != 0 {
-		t.Fatal(&p.log)
-	}
-	p := startTraining(t, config, dir, "seeds=2", "--tensorboard", "--checkpoint-every=10ms")
-	p.await(func() bool { return runFiles(dir, "checkpoint.bin") != "" })
-	_ = p.Process.Kill()
-	p.status()
-	if p = startTraining(t, config, dir, "seeds=2"); p.status() != 0 || !strings.Contains(p.log.String(), "resuming") {
-		t.Fatal(&p.log)
-	}
+	untilItLands(t, func() bool {
+		dir = t.TempDir()
+		if p := startTraining(t, config, dir, "seeds=1"); p.status() != 0 {
+			t.Fatal(&p.log)
+		}
+		p := startTraining(t, config, dir, "seeds=2", "--tensorboard", "--checkpoint-every=10ms")
+		p.await(func() bool { return runFiles(dir, "checkpoint.bin") != "" })
+		_ = p.Process.Kill() // it may have ended
+		p.status()
+		if p = startTraining(t, config, dir, "seeds=2"); p.status() != 0 {
+			t.Fatal(&p.log)
+		}
+		return strings.Contains(p.log.String(), "resuming")
+	})
 	output := runIn(t, dir, python, "-c", `
 import pathlib, numpy, pandas
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator

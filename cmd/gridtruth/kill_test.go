@@ -67,6 +67,46 @@ func runFiles(dir, pattern string) string {
 	return all.String()
 }
 
+// untilItLands repeats an attempt to interrupt a study until one reports that it did. On a busy
+// machine the study can end first, and then the attempt has shown nothing.
+func untilItLands(t *testing.T, attempt func() (landed bool)) {
+	t.Helper()
+	const attempts = 20
+	for range attempts {
+		if attempt() {
+			return
+		}
+	}
+	t.Fatalf("none of %d attempts left a checkpoint to resume from", attempts)
+}
+
+// killUntilDone runs a study to its end through up to 24 kills, and returns how many runs resumed.
+func killUntilDone(t *testing.T, config, dir string, random *rand.Rand) (resumes int) {
+	t.Helper()
+	for kills := 0; ; kills++ {
+		// Most kills come a moment after some progress, and the others while the command starts.
+		before, delay := runFiles(dir, "checkpoint.bin"), time.Duration(random.Int64N(int64(4*time.Millisecond)))
+		p := startTraining(t, config, dir, "--shard=0/1", "--workers=2", "--checkpoint-every=1ns")
+		if kills%4 == 0 {
+			delay *= 10
+		} else {
+			p.await(func() bool { return runFiles(dir, "checkpoint.bin") != before })
+		}
+		if kills < 24 {
+			time.Sleep(delay)
+			_ = p.Process.Kill() // it may have ended
+		}
+		status := p.status()
+		resumes += strings.Count(p.log.String(), "resuming")
+		if status > 0 || strings.Contains(p.log.String(), "damaged") {
+			t.Fatalf("after %d kills, status %d: %s", kills, status, &p.log)
+		} else if status == 0 {
+			t.Logf("%d kills, %d resumed runs", kills, resumes)
+			return resumes
+		}
+	}
+}
+
 func TestKilledAtRandomMomentsGivesTheSameBytes(t *testing.T) {
 	for name, settings := range map[string]string{
 		"q_learning": "steps: 3e5, eval_every: 9000, agent: {algo: q_learning, learning_rate: 1/n^0.6, epsilon: linear 1 to 0.1}",
@@ -77,37 +117,20 @@ func TestKilledAtRandomMomentsGivesTheSameBytes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			config := "{env: {name: frozenlake-4x4}, seeds: 3, " + settings + "}"
-			unbroken, dir := t.TempDir(), t.TempDir()
+			unbroken := t.TempDir()
 			// A lone shard is the whole study without its report, which would take most of the time.
 			if p := startTraining(t, config, unbroken, "--shard=0/1"); p.status() != 0 {
 				t.Fatal(&p.log)
 			}
-			kills, resumes := 0, 0
-			for random := rand.New(rand.NewPCG(1, 2)); ; kills++ {
-				// Most kills come a moment after some progress, and the others while the command starts.
-				before, delay := runFiles(dir, "checkpoint.bin"), time.Duration(random.Int64N(int64(4*time.Millisecond)))
-				p := startTraining(t, config, dir, "--shard=0/1", "--workers=2", "--checkpoint-every=1ns")
-				if kills%4 == 0 {
-					delay *= 10
-				} else {
-					p.await(func() bool { return runFiles(dir, "checkpoint.bin") != before })
+			random := rand.New(rand.NewPCG(1, 2))
+			untilItLands(t, func() bool {
+				dir := t.TempDir()
+				resumes := killUntilDone(t, config, dir, random)
+				if want := runFiles(unbroken, "*"); want == "" || runFiles(dir, "*") != want {
+					t.Fatalf("after %d resumed runs, the files are not the unbroken study's", resumes)
 				}
-				if kills < 24 {
-					time.Sleep(delay)
-					_ = p.Process.Kill() // it may have ended
-				}
-				status := p.status()
-				resumes += strings.Count(p.log.String(), "resuming")
-				if status > 0 || strings.Contains(p.log.String(), "damaged") {
-					t.Fatalf("after %d kills, status %d: %s", kills, status, &p.log)
-				} else if status == 0 {
-					break
-				}
-			}
-			t.Logf("%d kills, %d resumed runs", kills, resumes)
-			if want := runFiles(unbroken, "*"); resumes == 0 || want == "" || runFiles(dir, "*") != want {
-				t.Errorf("after %d kills and %d resumed runs, the files are not the unbroken study's", kills, resumes)
-			}
+				return resumes > 0
+			})
 		})
 	}
 }

@@ -103,8 +103,11 @@ func refuseUnknownTopics(root *cobra.Command) {
 		switch command.Name() {
 		case "help":
 			command.Args = func(_ *cobra.Command, topic []string) error {
-				_, _, err := root.Find(topic)
-				return err
+				found, rest, err := root.Find(topic)
+				if err != nil {
+					return err
+				}
+				return cobra.NoArgs(found, rest)
 			}
 		case "completion": // cobra checks arguments only for a command that runs
 			command.RunE = func(*cobra.Command, []string) error { return command.Help() }

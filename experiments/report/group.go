@@ -44,7 +44,7 @@ func newGroup(study *results.Study, saved *results.Group, config *configs.Group,
 		Group: saved, study: study, config: config, rules: rules, task: maps.Clone(saved.Description),
 		family: cmp.Or(saved.Variant, saved.Algorithm), estimates: map[string]stats.Estimate{},
 	}
-	if folder != "" {
+	if folder != "" && folder != g.family {
 		g.family = folder + ": " + g.family
 	}
 	maps.DeleteFunc(g.task, func(key, _ string) bool { return !results.DefinesTask(key) })
