@@ -41,6 +41,13 @@ func checkReload(t failer, study *Study) {
 	}
 }
 
+func TestANullGammaStaysEachWorldsOwn(t *testing.T) {
+	const worlds = "agent: td0, sweep: {env.name: [gridworld-5x5, frozenlake-4x4]}"
+	for _, config := range []string{"{gamma: null, " + worlds + "}", "{gamma: 0.5, variants: {a: {}, b: {gamma: null}}, " + worlds + "}"} {
+		checkReload(t, mustParse(t, config))
+	}
+}
+
 // samples are valid values, in YAML's flow style.
 var samples = map[string][]string{
 	"env.name":                    {"frozenlake-4x4", "Windy", "gridworld-5x5", "bandit-10", "random-walk"},

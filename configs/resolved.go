@@ -32,8 +32,10 @@ func (v *variant) noteBase(d *draft) {
 		written := slices.ContainsFunc(d.applied, func(a assignment) bool {
 			return a.list == nil && (under(l.path, a.path...) || a.explorationPart() >= 0 && l.key() == "agent.epsilon")
 		})
-		varies := l.path[0] == "gamma" && envSwept || l.path[0] == "agent" && algoSwept
-		keep := written || !varies
+		keep := written || l.path[0] != "agent" || !algoSwept
+		if l.path[0] == "gamma" {
+			keep = d.gamma != nil || !envSwept // a null asks for the world's own
+		}
 		for _, axis := range v.axes {
 			if part := axis.explorationPart(); part >= 0 && l.key() == "agent.epsilon" {
 				l.node = word(withExploration(l.node.Value, part, explorationDefault[part]))
