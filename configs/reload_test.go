@@ -48,6 +48,13 @@ func TestANullGammaStaysEachWorldsOwn(t *testing.T) {
 	}
 }
 
+func TestASweptNullIsRefusedByAWorldWithoutTheKey(t *testing.T) {
+	_, err := Parse("c.yaml", []byte("{agent: ucb, variants: {a: {env: bandit-10, sweep: {env.slip: [null]}}}}"), nil)
+	if err == nil || !strings.Contains(err.Error(), "env.slip: none of the worlds") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // samples are valid values, in YAML's flow style.
 var samples = map[string][]string{
 	"env.name":                    {"frozenlake-4x4", "Windy", "gridworld-5x5", "bandit-10", "random-walk"},
@@ -67,6 +74,10 @@ var samples = map[string][]string{
 	"agent.epsilon":               {"0.2", "linear 0.5 to 0.1 over 30%"},
 	"agent.exploration_fraction":  {"0.07", "1.0", "0.5"},
 	"agent.exploration_final_eps": {"0.01", "0.1"},
+	"agent.optimizer":             {"sgd", "RMSprop"},
+	"agent.max_grad_norm":         {"1", "null"},
+	"env.step_reward":             {"-1", "null"},
+	"env.observation":             {"coords", "view", "onehot"},
 	"agent.use_rms_prop":          {"true", "False"},
 }
 

@@ -63,8 +63,9 @@ func (l *loader) readEnv(v *variant, candidates []assignment) (*envSection, erro
 		return nil, err
 	}
 	// A shared key skips the worlds that have no use for it. One written for this world is its to refuse.
+	// It would not refuse a swept null, which is skipped so as to count as unused.
 	section := &envSection{applied: slices.DeleteFunc(candidates, func(a assignment) bool {
-		return a.source() == "" && !spec.Uses(a.path[1]) && v.hasOtherWorlds(a.entry)
+		return a.source() == "" && !spec.Uses(a.path[1]) && (v.hasOtherWorlds(a.entry) || a.list != nil && isNull(a.value))
 	})}
 	if spec, err = applyEnv(section.applied); err != nil {
 		return nil, err
