@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/gridtruth/gridtruth/env"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // -rapid.seed=0 draws fresh cases
 
 // The values are few, so that ties come and go.
 func TestTheTrackedLeaderAgreesWithAScanOfTheRow(t *testing.T) {

@@ -2,6 +2,7 @@ package configs
 
 import (
 	"errors"
+	"flag"
 	"maps"
 	"reflect"
 	"slices"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/gridtruth/gridtruth/env"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // -rapid.seed=0 draws fresh cases
 
 func checkSame(t failer, a, b *Study) {
 	t.Helper()

@@ -3,6 +3,7 @@ package gridworld
 import (
 	"crypto/sha256"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/gridtruth/gridtruth/env"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // -rapid.seed=0 draws fresh cases
 
 // solvable searches a map's text, and shares no code with the generator or the builder.
 func solvable(m Map) bool {

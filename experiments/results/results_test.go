@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"errors"
+	"flag"
 	"hash/crc32"
 	"maps"
 	"math"
@@ -22,6 +23,8 @@ import (
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/env/state"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // -rapid.seed=0 draws fresh cases
 
 func check(t *testing.T, err error) {
 	t.Helper()

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"encoding/json"
+	"flag"
 	"math"
 	"os"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // -rapid.seed=0 draws fresh cases
 
 var inf = math.Inf(1)
 
