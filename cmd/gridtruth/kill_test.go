@@ -109,7 +109,7 @@ func killUntilDone(t *testing.T, config, dir string, random *rand.Rand) (resumes
 
 func TestKilledAtRandomMomentsGivesTheSameBytes(t *testing.T) {
 	for name, settings := range map[string]string{
-		"q_learning": "steps: 3e5, eval_every: 9000, agent: {algo: q_learning, learning_rate: 1/n^0.6, epsilon: linear 1 to 0.1}",
+		"q_learning": "steps: 2e6, eval_every: 60000, agent: {algo: q_learning, learning_rate: 1/n^0.6, epsilon: linear 1 to 0.1}",
 		"dqn":        "steps: 6000, eval_every: 190, agent: {algo: dqn, hidden: [16], buffer_size: 1000, target_update_interval: 250}",
 		"ppo":        "steps: 4096, eval_every: update, agent: {algo: ppo, hidden: [16], n_steps: 64, n_envs: 2, learning_rate: lin_3e-3}",
 		"trpo":       "steps: 4096, eval_every: update, agent: {algo: trpo, hidden: [16], n_steps: 128}",
