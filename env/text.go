@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -29,14 +28,13 @@ func ReadText(path string) (string, error) {
 // into UTF-8 with no mark and with "\n" for every line ending.
 func DecodeText(file string, raw []byte) (string, error) { return decode(file, string(raw)) }
 
-func decode(file, text string) (_ string, err error) {
+func decode(file, text string) (string, error) {
 	if len(text) > MaxFileBytes {
 		return "", &InputError{File: file, Cause: fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileBytes>>20)}
 	}
-	if strings.HasPrefix(text, "\ufeff") || !utf8.ValidString(text) { // else decoding would only copy it
-		if text, _, err = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text); err != nil {
-			return "", &InputError{File: file, Cause: err.Error()}
-		}
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	if err != nil {
+		return "", &InputError{File: file, Cause: err.Error()}
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if strings.Contains(text, "\x00") {
