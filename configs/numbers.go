@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gridtruth/gridtruth/env"
 )
 
 // Numbers are read from their text, since the YAML library takes 1.5 for the integer 1 and 010 for 8.
@@ -52,7 +54,7 @@ func parseReal(text string) (float64, error) {
 		}
 	}
 	switch {
-	case math.IsInf(value, 0) || math.IsNaN(value):
+	case !env.Finite(value):
 		return 0, notNumber(text)
 	case value == 0:
 		return 0, nil // not −0

@@ -78,7 +78,7 @@ func (a *arms) state(archive *state.Archive) {
 	state.Value(archive, "stream", &a.stream)
 	state.Slice(archive, "means", a.means)
 	if archive.Restoring() {
-		archive.Require("means", !slices.ContainsFunc(a.means, func(mean float64) bool { return !Finite(mean) }))
+		archive.Require("means", AllFinite(a.means))
 		a.writeMeans()
 	}
 }

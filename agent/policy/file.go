@@ -126,7 +126,7 @@ func get[T float32 | float64](f File, name string, dimensions int) (values []T, 
 		} else {
 			values[i] = T(math.Float64frombits(binary.LittleEndian.Uint64(raw[i*size:])))
 		}
-		if value := float64(values[i]); math.IsNaN(value) || math.IsInf(value, 0) {
+		if value := float64(values[i]); !env.Finite(value) {
 			return nil, nil, f.fault("tensor %q holds %v, as after a run that diverged", name, value)
 		}
 	}

@@ -28,10 +28,8 @@ A comparison, or a report with --out, leaves each study's own report and summary
 It trains nothing: if a study is partial, the report says which runs are missing.`,
 		Example: `  gridtruth report results/lake
   gridtruth report results/before results/after --out results/comparison`,
-		Args: cobra.MinimumNArgs(1),
-		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			return nil, cobra.ShellCompDirectiveFilterDirs
-		},
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(command *cobra.Command, dirs []string) error {
 			if out == "" && len(dirs) > 1 {
 				out = filepath.Join(dirs[0], "comparison")

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/report/page"
 	"github.com/gridtruth/gridtruth/experiments/stats"
 )
@@ -58,7 +59,7 @@ func (c comparison) cell() page.Cell {
 		return estimateCell(stats.Estimate{}, page.Format)
 	}
 	for _, x := range []*float64{&c.difference.Value, &c.difference.Low, &c.difference.High} {
-		if isFinite(c.ofA) && stats.Same(c.ofA, c.ofA+*x) { // only rounding sets it apart from zero
+		if env.Finite(c.ofA) && stats.Same(c.ofA, c.ofA+*x) { // only rounding sets it apart from zero
 			*x = 0
 		}
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gridtruth/gridtruth/experiments/report/figure"
@@ -153,5 +152,3 @@ func (p *problem) loggedBlock() []page.Block {
 	}
 	return figureBlock(p.file("logged-return"), caption, panels)
 }
-
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

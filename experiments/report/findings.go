@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/report/page"
 	"github.com/gridtruth/gridtruth/experiments/stats"
 )
@@ -152,7 +153,7 @@ func updateSentences(a, b *group) []string {
 	if a.average(meanKL) < b.average(meanKL) {
 		a, b = b, a
 	}
-	if ratio := a.average(meanKL) / b.average(meanKL); ratio >= 1.25 && isFinite(ratio) && a.Algorithm != b.Algorithm && len(a.runs) >= leastSeeds {
+	if ratio := a.average(meanKL) / b.average(meanKL); ratio >= 1.25 && env.Finite(ratio) && a.Algorithm != b.Algorithm && len(a.runs) >= leastSeeds {
 		sentences = append(sentences, fmt.Sprintf("The steps are not of one size: %s moves %.1f times as far in KL as %s (%s against %s an update), which alone could explain a difference.",
 			a.label, ratio, b.label, page.Format(a.average(meanKL)), page.Format(b.average(meanKL))))
 	}

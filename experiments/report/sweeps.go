@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/report/figure"
 	"github.com/gridtruth/gridtruth/experiments/report/page"
 	"github.com/gridtruth/gridtruth/experiments/results"
@@ -43,7 +44,7 @@ func sweepAxis(groups []*group, key string) (axis figure.Axis, place func(*group
 	names := distinct(groups, func(g *group) string { return g.valueOf(key) })
 	numbers := map[string]float64{}
 	for _, name := range names {
-		if x, err := strconv.ParseFloat(name, 64); err == nil && isFinite(x) {
+		if x, err := strconv.ParseFloat(name, 64); err == nil && env.Finite(x) {
 			numbers[name] = x
 		}
 	}
@@ -99,7 +100,7 @@ func (p *problem) sensitivityBlocks() []page.Block {
 	if heatMaps != nil {
 		caption += " Other swept settings are held at the winner's values."
 	}
-	if slices.ContainsFunc(p.groups, func(g *group) bool { return !isFinite(g.average(p.objective)) }) {
+	if slices.ContainsFunc(p.groups, func(g *group) bool { return !env.Finite(g.average(p.objective)) }) {
 		caption += " A point is absent where runs that diverged or are worth −∞ make it infinite."
 	}
 	return append(figureBlock(p.file("sensitivity"), caption, curves),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/report/figure"
 	"github.com/gridtruth/gridtruth/experiments/report/page"
 	"github.com/gridtruth/gridtruth/experiments/stats"
@@ -25,7 +26,7 @@ func (p *problem) cloud(x, y figure.Axis, point func(update) (x, y float64)) []f
 	for _, g := range p.bestDrawn(min(max(len(p.families()), 3), mostContenders)) {
 		series := figure.Series{Name: g.legend, Color: g.color, Style: figure.Cloud}
 		for _, u := range g.updates {
-			if x, y := point(u); isFinite(x) && isFinite(y) {
+			if x, y := point(u); env.Finite(x) && env.Finite(y) {
 				series.X, series.Y = append(series.X, x), append(series.Y, y)
 			}
 		}

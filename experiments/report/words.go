@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/report/page"
 	"github.com/gridtruth/gridtruth/experiments/stats"
 )
@@ -63,7 +64,7 @@ func percent(share float64) string {
 	size := 100 * math.Abs(share)
 	text := fmt.Sprintf("%.0f%%", size)
 	switch {
-	case math.IsNaN(share) || math.IsInf(share, 0):
+	case !env.Finite(share):
 		return page.Format(share)
 	case size >= 0.05 && size < 1 || size > 99 && size < 99.95:
 		text = fmt.Sprintf("%.1f%%", size)

@@ -142,7 +142,7 @@ func (r *Result) solve(ctx context.Context, policy []float64, maxSweeps int, pro
 	if r.RadiusLow, r.RadiusHigh, err = model.SpectralRadius(ctx, r.Policy); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(answer.Values, func(v float64) bool { return !env.Finite(v) }) {
+	if !env.AllFinite(answer.Values) {
 		r.Endless = r.nameEndless(answer.Values, model.Trapped(answer.Policy))
 	}
 	r.Episode, err = model.NewEvaluator().Episode(ctx, r.Policy, r.World.MaxSteps)

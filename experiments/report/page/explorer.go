@@ -1,9 +1,9 @@
 package page
 
 import (
-	"math"
 	"strconv"
 
+	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/report/figure"
 )
 
@@ -45,7 +45,7 @@ func (numbers Numbers) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		if math.IsNaN(x) || math.IsInf(x, 0) {
+		if !env.Finite(x) {
 			text = append(text, "null"...)
 		} else {
 			text = strconv.AppendFloat(text, x, 'g', 4, 64)
