@@ -7,7 +7,7 @@ import (
 )
 
 // The measures' names, which are also keys of summary.json and headers of tables. Each Outcome names
-// a measure too, which is 1 or 0. docs/outcomes.md defines them all.
+// a measure too, which is 1 or 0. docs/metrics.md defines them all.
 const (
 	Score = "score"
 
