@@ -9,17 +9,21 @@ import (
 	"github.com/gridtruth/gridtruth/configs"
 )
 
-// fitRuntime keeps the solver and the garbage collector, too, to the cores that --workers gives. A large world
-// is a few long arrays, which are cheap to scan, so there the collector runs long before the heap has doubled.
-func fitRuntime(study *configs.Study, workers int) (restore func()) {
-	const largeWorld, slack = 50_000, 15 // states; percent
-	cores, percent := runtime.GOMAXPROCS(0), debug.SetGCPercent(slack)
+// limitCores keeps all that a command does to the cores that --workers gives: the solver, the report and
+// the garbage collector too.
+func limitCores(workers int) (restore func()) {
+	cores := runtime.GOMAXPROCS(0)
 	runtime.GOMAXPROCS(min(cmp.Or(workers, cores), cores))
+	return func() { runtime.GOMAXPROCS(cores) }
+}
+
+// fitCollector has it run long before the heap has doubled if a world is large. That is a few long arrays,
+// which are cheap to scan.
+func fitCollector(study *configs.Study) (restore func()) {
+	const largeWorld, slack = 50_000, 15 // states; percent
 	if !slices.ContainsFunc(study.Groups, func(g *configs.Group) bool { return g.World.MDP.States() > largeWorld }) {
-		debug.SetGCPercent(percent)
+		return func() {}
 	}
-	return func() {
-		runtime.GOMAXPROCS(cores)
-		debug.SetGCPercent(percent)
-	}
+	percent := debug.SetGCPercent(slack)
+	return func() { debug.SetGCPercent(percent) }
 }

@@ -46,7 +46,7 @@ the new ones.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&t.options.Dir, "out", "", "write to `DIR` (default results/NAME-HASH)")
-	flags.IntVar(&t.options.Workers, "workers", 0, "train on `N` cores, one for each run (default all)")
+	flags.IntVar(&t.options.Workers, "workers", 0, "use `N` cores (default all)")
 	flags.BoolVar(&t.options.TensorBoard, "tensorboard", false, "write TensorBoard events into each run's folder")
 	flags.BoolVar(&t.json, "json", false, "print summary.json in place of the tables")
 	flags.DurationVar(&t.options.CheckpointEvery, "checkpoint-every", experiments.DefaultCheckpointEvery,
@@ -70,6 +70,7 @@ func (t *trainCommand) run(command *cobra.Command, args []string) error {
 	if err := t.checkFlags(command.Flags().Changed); err != nil {
 		return err
 	}
+	defer limitCores(t.options.Workers)()
 	study, dir, err := experiments.Load(args[0], args[1:], t.options.Dir)
 	if err != nil {
 		return err
@@ -116,7 +117,7 @@ func (t *trainCommand) checkFlags(given func(flag string) bool) error {
 func (t *trainCommand) train(ctx context.Context, study *configs.Study) error {
 	bar := t.startProgress("training")
 	t.options.Progress, t.options.TimeLeft = bar.set, bar.setLeft
-	restore := fitRuntime(study, t.options.Workers)
+	restore := fitCollector(study)
 	saved, err := experiments.Train(ctx, study, t.options)
 	restore()
 	bar.finish()
