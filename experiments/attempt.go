@@ -28,12 +28,23 @@ var errHeld = errors.New("another process holds the run")
 
 // failure is a fault of one run, which is recorded while the others go on. Any other error is a
 // fault of the folder, and stops the study.
-type failure struct {
-	error
-	stack []byte // of a panic
-}
+type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
+
+type panicError struct {
+	cause any
+	stack []byte
+}
+
+func (p *panicError) Error() string { return fmt.Sprintf("panic: %v", p.cause) }
+
+// recoverInto, when it is deferred, makes a panic the run's failure.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = failure{&panicError{cause, debug.Stack()}}
+	}
+}
 
 // attempt takes a run from wherever it stands to its result.
 func (t *trainer) attempt(ctx context.Context, task *task) (err error) {
@@ -73,8 +84,8 @@ func (t *trainer) attempt(ctx context.Context, task *task) (err error) {
 	}
 	if ending.Status != results.Done && t.logged.Add(1) <= mostLogged {
 		entry := t.Log.Warn().Str("group", task.plan.Label()).Uint64("seed", task.seed).Int64("step", ending.Steps)
-		if failed.stack != nil {
-			entry = entry.Bytes("stack", failed.stack)
+		if panicked, ok := errors.AsType[*panicError](err); ok {
+			entry = entry.Bytes("stack", panicked.stack)
 		}
 		entry.Msgf("a run %s: %s", ending.Status, ending.Cause)
 	}
@@ -86,11 +97,7 @@ func (t *trainer) attempt(ctx context.Context, task *task) (err error) {
 func (t *trainer) complete(
 	ctx context.Context, task *task, folder *results.Folder,
 ) (ending *results.Ending, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = failure{fmt.Errorf("panic: %v", cause), debug.Stack()}
-		}
-	}()
+	defer recoverInto(&err)
 	scoring, stopScoring := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopScoring()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(scoringGrace, stopScoring) })()
@@ -105,7 +112,9 @@ func (t *trainer) complete(
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, rows.close()) }()
-	t.findYardstickEarly(scoring, run)
+	if run.write = rows.append; t.roomToScoreAside {
+		run.aside.idle = t.idle
+	}
 	used, _ := run.Progress()
 	t.meter.count(task, used, 0)
 
@@ -113,14 +122,11 @@ func (t *trainer) complete(
 	flushed := saved
 	for now := saved; !run.Ended(); {
 		stepsBefore := run.agent.Steps()
-		evaluated, err := run.Step(scoring, slice)
-		if err != nil {
-			return nil, failure{error: err}
+		if _, err := run.Step(scoring, slice); err != nil {
+			return nil, failure{err}
 		}
-		if evaluated {
-			if err := rows.append(run.agent.Steps(), run.row.names, run.row.values); err != nil {
-				return nil, err
-			}
+		if rows.err != nil {
+			return nil, rows.err
 		}
 		began := now
 		now = time.Now()
@@ -139,7 +145,7 @@ func (t *trainer) complete(
 			flushed = now
 		}
 		if stop := ctx.Err(); !run.Ended() && (stop != nil || now.Sub(saved) >= t.CheckpointEvery) {
-			if err := cmp.Or(checkpoint(run, folder, rows.curve), stop); err != nil {
+			if err := cmp.Or(checkpoint(run, folder, rows), stop); err != nil {
 				return nil, err
 			}
 			saved = time.Now()
@@ -147,7 +153,7 @@ func (t *trainer) complete(
 		}
 	}
 	if ending, err = run.ending(scoring); err != nil {
-		return nil, failure{error: err}
+		return nil, failure{err}
 	}
 	ending.Metrics, err = rows.curve.Flush(false)
 	return ending, err
@@ -162,7 +168,7 @@ func (t *trainer) resume(
 	if err == nil {
 		run, newErr := newRunner(ctx, task.group, task.seed, &t.commons)
 		if newErr != nil {
-			return nil, results.Checksum{}, failure{error: newErr}
+			return nil, results.Checksum{}, failure{newErr}
 		}
 		if err = state.Restore(saved.Fields, run.state); err == nil {
 			t.Log.Info().Str("group", task.plan.Label()).Uint64("seed", task.seed).Int64("step", saved.Steps).
@@ -180,7 +186,7 @@ func (t *trainer) resume(
 	}
 	run, err := newRunner(ctx, task.group, task.seed, &t.commons)
 	if err != nil {
-		return nil, results.Checksum{}, failure{error: err}
+		return nil, results.Checksum{}, failure{err}
 	}
 	if run.lacksGradient {
 		if _, said := t.warned.LoadOrStore(task.group.Algorithm.Name, true); !said {
@@ -191,8 +197,15 @@ func (t *trainer) resume(
 	return run, results.Checksum{}, nil
 }
 
-func checkpoint(run *Runner, folder *results.Folder, curve *results.CurveWriter) error {
-	metrics, err := curve.Flush(true)
+// checkpoint waits for a row that is being scored, so that the scorer and metrics.csv are as one core would leave them.
+func checkpoint(run *Runner, folder *results.Folder, rows *rows) error {
+	if err := run.settle(); err != nil {
+		return failure{err}
+	}
+	if rows.err != nil {
+		return rows.err
+	}
+	metrics, err := rows.curve.Flush(true)
 	if err != nil {
 		return err
 	}

@@ -43,17 +43,3 @@ func (o *optima) of(ctx context.Context, group *configs.Group) ([]*exact.Truth, 
 	}
 	return truths, nil
 }
-
-// findYardstickEarly has an idle core find what the run's ending would otherwise wait for. It leaves alone a world
-// so large that the search's memory would count beside the scorer's.
-func (c *commons) findYardstickEarly(ctx context.Context, r *Runner) {
-	const fewestStates, mostStates = 100, 100_000
-	if states := r.world.MDP.States(); states < fewestStates || states > mostStates {
-		return
-	}
-	truth := r.truths[len(r.truths)-1]
-	c.idle.Go(func() {
-		defer func() { _ = recover() }() // the ending asks again, and reports any fault
-		_, _ = truth.Yardstick(ctx)
-	})
-}

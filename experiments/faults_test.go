@@ -63,6 +63,9 @@ func (f *faulty) Estimates() agent.Estimates {
 	if f.has("outputs") {
 		estimates.Values = append([]float64{math.Inf(1)}, estimates.Values[1:]...)
 	}
+	if f.has("shape") {
+		estimates.Policy = []float64{1}
+	}
 	return estimates
 }
 

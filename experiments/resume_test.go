@@ -14,6 +14,7 @@ import (
 	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/configs"
 	"github.com/gridtruth/gridtruth/experiments/results"
+	"github.com/gridtruth/gridtruth/internal/cores"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/format1")
@@ -21,6 +22,13 @@ var update = flag.Bool("update", false, "rewrite testdata/format1")
 // interrupt leaves a group's last seed as a kill would: a checkpoint at or just after the given
 // step, and half a row beyond it. It returns the run's folder.
 func interrupt(t *testing.T, study *configs.Study, dir string, group int, step int64) *results.Folder {
+	t.Helper()
+	return interruptBeside(t, study, dir, group, step, nil)
+}
+
+func interruptBeside(
+	t *testing.T, study *configs.Study, dir string, group int, step int64, idle *cores.Idle,
+) *results.Folder {
 	t.Helper()
 	_, manifest, err := prepare(t.Context(), study, dir)
 	check(t, err)
@@ -30,15 +38,14 @@ func interrupt(t *testing.T, study *configs.Study, dir string, group int, step i
 	check(t, errors.Join(err, folder.Remove(results.RecordFile, results.PolicyFile, results.SnapshotsFile)))
 	run, kept, err := new(trainer).resume(t.Context(), task, folder)
 	check(t, err)
-	curve, err := folder.OpenCurve(kept)
+	rows, err := openRows(folder, kept, false)
 	check(t, err)
+	run.write, run.aside.idle = rows.append, idle
 	for run.agent.Steps() < step {
-		evaluated, err := run.Step(t.Context(), step-run.agent.Steps())
-		if check(t, err); evaluated {
-			check(t, curve.Append(run.agent.Steps(), run.row.names, run.row.values))
-		}
+		_, err := run.Step(t.Context(), step-run.agent.Steps())
+		check(t, err)
 	}
-	check(t, errors.Join(checkpoint(run, folder, curve), curve.Close(), folder.Unlock()))
+	check(t, errors.Join(checkpoint(run, folder, rows), rows.close(), folder.Unlock()))
 	rewrite(t, folder.Path(results.MetricsFile), func(text string) string { return text + "9999,0." })
 	return folder
 }
@@ -140,7 +147,8 @@ func TestAFullDiskStopsTheStudyAndLosesNothing(t *testing.T) {
 		}
 		mustContain(t, err.Error(), "cannot save "+folder.Path(file))
 		_, log := train(t, study, Options{Dir: dir})
-		if strings.Contains(log, "damaged") || !strings.Contains(log, "resuming") && !strings.Contains(log, `"runs":0`) {
+		kept := strings.Contains(log, "resuming") || strings.Contains(log, `"runs":0`)
+		if strings.Contains(log, "damaged") || !kept {
 			t.Errorf("%s: work was lost:\n%s", file, log)
 		}
 		sameFiles(t, files(t, dir), files(t, unbroken.Dir))

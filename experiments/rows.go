@@ -16,6 +16,7 @@ import (
 type rows struct {
 	curve  *results.CurveWriter
 	events *os.File // or nil
+	err    error    // the first that append met
 }
 
 // openRows continues the part of metrics.csv that kept covers. A run that once had events goes on
@@ -73,12 +74,13 @@ func addEvents(folder *results.Folder) error {
 	return errors.Join(err, folder.Unlock())
 }
 
-func (r *rows) append(step int64, names []string, values []float64) error {
-	err := r.curve.Append(step, names, values)
-	if err == nil && r.events != nil {
-		err = tensorboard.WriteScalars(r.events, time.Now(), step, names, values)
+func (r *rows) append(step int64, names []string, values []float64) {
+	if r.err == nil {
+		r.err = r.curve.Append(step, names, values)
 	}
-	return err
+	if r.err == nil && r.events != nil {
+		r.err = tensorboard.WriteScalars(r.events, time.Now(), step, names, values)
+	}
 }
 
 func (r *rows) close() error {

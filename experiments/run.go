@@ -42,6 +42,7 @@ func Start(ctx context.Context, group *configs.Group, seed uint64) (*Runner, err
 	r, err := newRunner(ctx, group, seed, &commons{spacing: results.UsualSpacing})
 	if err == nil {
 		r.curve = &results.Curve{}
+		r.write = r.curve.Append
 	}
 	return r, err
 }

@@ -34,12 +34,15 @@ type Runner struct {
 	recorder  recorder
 	plans     planLosses
 	tally     measure.Tally
-	curve     *results.Curve // nil if the rows go to a file
+	curve     *results.Curve                                     // nil if the rows go to a file
+	write     func(step int64, names []string, values []float64) // takes each row, in order
+	aside     aside
 
 	end, evalEvery moment
 	checkEvery     int64 // steps
 
 	row              row
+	sample           sample
 	scored           moment // of the last row; −1 steps before the first
 	pulls, bestPulls int64  // of a bandit, as of the last row
 	diverged         error  // the likely cause
@@ -52,6 +55,7 @@ func newRunner(ctx context.Context, group *configs.Group, seed uint64, shared *c
 		return nil, err
 	}
 	r := &Runner{group: group, seed: seed, truths: truths, end: runEnd(group), scored: moment{steps: -1}}
+	r.write = func(int64, []string, []float64) {}
 	r.timeline = group.World.ForSeed(seed).Timeline(group.Steps)
 	r.world = r.timeline[0].World
 	r.simulator, r.recorder = env.NewSimulator(r.world, seed), newRecorder(r.world)
@@ -89,6 +93,11 @@ func (r *Runner) Step(ctx context.Context, most int64) (evaluated bool, err erro
 	if r.Ended() {
 		return false, nil
 	}
+	if r.aside.finished() {
+		if err := r.settle(); err != nil {
+			return false, err
+		}
+	}
 	if most < 1 || r.tally.WantsUpdates() {
 		most = 1
 	}
@@ -113,55 +122,7 @@ func (r *Runner) Step(ctx context.Context, most int64) (evaluated bool, err erro
 	return true, r.evaluate(ctx)
 }
 
-// evaluate fills the row. That of a run which has diverged has no exact scores.
-func (r *Runner) evaluate(ctx context.Context) error {
-	var estimates agent.Estimates
-	if r.diverged == nil {
-		estimates = r.agent.Estimates()
-		if !env.AllFinite(estimates.Policy) || !env.AllFinite(estimates.Behavior) || !env.AllFinite(estimates.Values) {
-			r.diverged = errors.New("its outputs overflowed: the step size or the rewards are probably too large")
-		}
-	}
-	if r.diverged != nil {
-		estimates = agent.Estimates{Policy: []float64{math.NaN()}}
-	}
-	before := r.scored
-	r.scored, r.row.filled = r.now(), 0
-	r.scoreAt(r.scored.steps)
-	if err := r.scorer.Score(ctx, r.agent, estimates, r.row.add); err != nil {
-		return err
-	}
-	r.tally.Evaluation(r.simulator.Episodes(), r.scorer.WorseFirstAction())
-	if r.world.Bandit {
-		pulls, best := r.simulator.Episodes(), r.simulator.BestPulls()
-		r.row.add("exact/regret", r.simulator.Regret())
-		r.row.add("exact/best_arm", float64(best-r.bestPulls)/float64(pulls-r.pulls)) // NaN at step 0
-		r.pulls, r.bestPulls = pulls, best
-	}
-	reward, length := r.simulator.EpisodeMeans()
-	r.row.add("rollout/ep_rew_mean", reward)
-	r.row.add("rollout/ep_len_mean", length)
-	r.row.add("rollout/episodes", float64(r.simulator.Episodes()))
-	if len(r.group.World.Changes) > 0 {
-		r.row.add("rollout/total_reward", r.simulator.TotalReward())
-	}
-	r.agent.Metrics(r.row.add)
-	if r.diverged == nil {
-		if r.opensSlot(before, r.recorder.frames) {
-			r.recorder.observe(r.scored.steps, r.scorer, estimates, r.simulator.Visits())
-		}
-		if r.opensSlot(before, mostFrames) {
-			r.notePlan(estimates)
-		}
-	}
-	if err := r.row.finish(); err != nil || r.curve == nil {
-		return err
-	}
-	r.curve.Append(r.scored.steps, r.row.names, r.row.values)
-	return nil
-}
-
-// state saves or restores a run that has not ended.
+// state saves or restores a run that has not ended, and is not being scored.
 func (r *Runner) state(archive *state.Archive) {
 	r.simulator.State(archive.Sub("simulator"))
 	r.agent.State(archive.Sub("agent"))

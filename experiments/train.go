@@ -52,6 +52,8 @@ type trainer struct {
 	meter  *meter       // of this stage
 	logged atomic.Int64 // runs that were reported as diverged or failed
 	warned sync.Map     // the algorithms that were reported to lack a gradient
+
+	roomToScoreAside bool // memory would hold a second run, and so the copy of estimates that another core scores
 }
 
 // Train runs whatever the folder lacks of the study, confirms its winners if it asks for that,
@@ -198,8 +200,9 @@ func (t *trainer) runAll(ctx context.Context, groups []*configs.Group, plans []r
 	if err != nil {
 		return err
 	}
-	workers := min(t.Workers, len(tasks))
-	if fit := workersThatFit(groups, availableMemory()); fit < workers {
+	workers, fit := min(t.Workers, len(tasks)), workersThatFit(groups, availableMemory())
+	t.roomToScoreAside = fit > 1
+	if fit < workers {
 		t.Log.Warn().Msgf("using %d workers, not %d: more would not fit in memory", fit, workers)
 		workers = fit
 	}

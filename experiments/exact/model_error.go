@@ -6,14 +6,20 @@ import (
 	"github.com/gridtruth/gridtruth/env"
 )
 
-func (t *Truth) reportModelError(estimate *env.MDP, report func(name string, value float64)) {
+type modelErrors struct{ mean, worst, reward float64 }
+
+func (e modelErrors) report(report func(name string, value float64)) {
+	report("exact/model_error", e.mean)
+	report("exact/model_error_max", e.worst)
+	report("exact/reward_error", e.reward)
+}
+
+func (t *Truth) modelErrors(estimate *env.MDP) modelErrors {
 	var pairs, sum, worst, rewardSquares float64
 	t.compareModel(estimate, func(_, _ int, distance, reward float64) {
 		pairs, sum, worst, rewardSquares = pairs+1, sum+distance, max(worst, distance), rewardSquares+reward*reward
 	})
-	report("exact/model_error", sum/pairs)
-	report("exact/model_error_max", worst)
-	report("exact/reward_error", math.Sqrt(rewardSquares/pairs))
+	return modelErrors{sum / pairs, worst, math.Sqrt(rewardSquares / pairs)}
 }
 
 // compareModel sets an agent's estimate of the MDP against the real one, for each action of a reachable state.

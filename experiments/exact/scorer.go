@@ -22,6 +22,7 @@ type Scorer struct {
 	noGradient bool // see FollowUpdates
 	last       lastUpdate
 	account    *account // nil unless updates are accounted for
+	latest     scores
 
 	policy, values     []float64 // by state: the scored policy and its values
 	other, otherValues []float64 // its greedy form, and then the policy that explores
@@ -70,6 +71,9 @@ type scores struct {
 	rms, worst              float64
 	testValue               float64
 	update                  updateScores
+	model                   modelErrors
+
+	hasPolicy, hasUpdate, hasModel bool
 }
 
 // Score reports the exact/ metrics: for one agent, the same names in the same order at every call,
@@ -77,13 +81,44 @@ type scores struct {
 func (s *Scorer) Score(
 	ctx context.Context, learner agent.Agent, estimates agent.Estimates, report func(name string, value float64),
 ) error {
-	truth, none := s.Truth(), math.NaN()
+	if err := s.Begin(ctx, learner, estimates); err != nil {
+		return err
+	}
+	return s.Finish(ctx, estimates, report)
+}
+
+// Begin is the part of Score that needs the agent.
+func (s *Scorer) Begin(ctx context.Context, learner agent.Agent, estimates agent.Estimates) (err error) {
+	truth, r, none := s.Truth(), &s.latest, math.NaN()
 	policyGradient := s.gradientOf(learner)
 	noEpisode := dp.Episode{Return: none, Length: none, Success: none}
-	r := scores{none, none, none, noEpisode, noEpisode, none, none, none, none, noUpdate}
+	*r = scores{
+		value: none, greedy: none, behavior: none, episode: noEpisode, test: noEpisode, greedyReturn: none,
+		rms: none, worst: none, testValue: none, update: noUpdate, hasUpdate: policyGradient != nil,
+		hasPolicy: !slices.ContainsFunc(estimates.Policy, math.IsNaN) &&
+			!slices.ContainsFunc(estimates.Behavior, math.IsNaN),
+	}
 	s.errors, s.worseFirst = s.errors[:0], none
-	if !slices.ContainsFunc(estimates.Policy, math.IsNaN) && !slices.ContainsFunc(estimates.Behavior, math.IsNaN) {
-		if err := s.measure(ctx, estimates, policyGradient, &r); err != nil {
+	if r.hasPolicy && r.hasUpdate {
+		if err := s.solve(ctx, estimates); err != nil {
+			return err
+		}
+		r.update, err = s.compare(ctx, policyGradient, r.value)
+	}
+	if modeler, ok := learner.(agent.Modeler); ok {
+		r.model, r.hasModel = truth.modelErrors(modeler.Model()), true
+	}
+	return err
+}
+
+// Finish is the rest of Score, on the same estimates or a copy. It does not touch the agent, which may
+// train meanwhile unless that makes a bandit's arms drift.
+func (s *Scorer) Finish(
+	ctx context.Context, estimates agent.Estimates, report func(name string, value float64),
+) error {
+	truth, r := s.truth, &s.latest
+	if r.hasPolicy {
+		if err := s.measure(ctx, estimates); err != nil {
 			return err
 		}
 	}
@@ -107,10 +142,10 @@ func (s *Scorer) Score(
 			report("exact/test_return", r.test.Return)
 		}
 	}
-	if modeler, ok := learner.(agent.Modeler); ok {
-		truth.reportModelError(modeler.Model(), report)
+	if r.hasModel {
+		r.model.report(report)
 	}
-	if policyGradient != nil {
+	if r.hasUpdate {
 		r.update.report(report)
 	}
 	if s.account != nil {
@@ -122,21 +157,22 @@ func (s *Scorer) Score(
 // gap is never negative: a policy can pass the optimum only by the solver's error.
 func gap(optimal, value float64) float64 { return max(optimal-value, 0) }
 
-func (s *Scorer) measure(
-	ctx context.Context, estimates agent.Estimates, policyGradient agent.PolicyGradient, r *scores,
-) (err error) {
+// solve finds the scored policy's values.
+func (s *Scorer) solve(ctx context.Context, estimates agent.Estimates) (err error) {
 	if s.last.outdated {
 		if err := s.rejudgeLast(ctx); err != nil {
 			return err
 		}
 	}
-	world := s.truth.world
-	ByState(world, estimates.Policy, s.policy)
-	if r.value, err = s.valueOf(ctx, s.policy, s.values); err != nil {
-		return err
-	}
-	if policyGradient != nil {
-		if r.update, err = s.compare(ctx, policyGradient, r.value); err != nil {
+	ByState(s.truth.world, estimates.Policy, s.policy)
+	s.latest.value, err = s.valueOf(ctx, s.policy, s.values)
+	return err
+}
+
+func (s *Scorer) measure(ctx context.Context, estimates agent.Estimates) (err error) {
+	world, r := s.truth.world, &s.latest
+	if !r.hasUpdate { // or Begin has solved it
+		if err := s.solve(ctx, estimates); err != nil {
 			return err
 		}
 	}

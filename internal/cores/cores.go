@@ -15,7 +15,7 @@ func (i *Idle) Add(cores int) { i.count.Add(int64(cores)) }
 
 // Go starts a job on an idle core, and reports false if there is none.
 func (i *Idle) Go(job func()) bool {
-	for i.any() {
+	for i.Any() {
 		if count := i.count.Load(); count > 0 && i.count.CompareAndSwap(count, count-1) {
 			go func() {
 				defer i.Add(1)
@@ -27,7 +27,8 @@ func (i *Idle) Go(job func()) bool {
 	return false
 }
 
-func (i *Idle) any() bool { return i != nil && i.count.Load() > 0 }
+// Any reports whether Go is likely to find a core.
+func (i *Idle) Any() bool { return i != nil && i.count.Load() > 0 }
 
 const (
 	// patience is how long either side polls for the other. Waking a thread takes about as long as
@@ -61,7 +62,7 @@ func NewPartner(idle *Idle) *Partner { return &Partner{idle: idle, done: make(ch
 
 // Available reports whether Both is likely to get a second core.
 func (p *Partner) Available() bool {
-	return (p.serving.Load() || p.idle.any()) && time.Now().After(p.restUntil)
+	return (p.serving.Load() || p.idle.Any()) && time.Now().After(p.restUntil)
 }
 
 // Both runs two jobs that write to nothing in common, and returns when both have ended.
