@@ -116,7 +116,7 @@ func (w *walk) run(ctx context.Context, start []float64, limit int, total *Episo
 		if now.Length*left <= allowed {
 			break
 		}
-		for s := w.low; s < w.high; s++ {
+		for s := w.low; s < w.high && moved*left <= allowed; s++ {
 			moved += math.Abs(w.mass[s] - w.earlier[s])
 		}
 		if moved*left <= allowed && moved*left*left <= settled*(length+left*now.Length) {

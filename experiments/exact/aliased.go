@@ -15,7 +15,9 @@ import (
 // NP-hard (Littman, 1994), so what it finds is a lower bound.
 const (
 	searchWork   = 3e8 // multiplications in all
-	leastAscents = 30  // steps that it takes whatever they cost
+	firstWork    = 1e9 // the same, for the first steps
+	firstAscents = 30  // steps that gain nearly all that one start can
+	leastAscents = 10  // steps that it takes whatever they cost
 	mostAscents  = 300 // from one start
 	starts       = 12
 	enoughStarts = 4   // after this many, the search counts as settled
@@ -37,10 +39,16 @@ type search struct {
 	left                       int // evaluations
 }
 
+// allowedAscents returns the steps of a search, given the multiplications in one evaluation of a policy.
+func allowedAscents(work float64) int {
+	step := 3 * work // values, occupancy and gradient
+	return max(int(searchWork/step), min(int(firstWork/step), firstAscents), leastAscents)
+}
+
 // bestByObservation climbs the exact policy gradient from several starts, the same ones every time.
 func (t *Truth) bestByObservation(ctx context.Context) (known, error) {
 	s := &search{
-		Truth: t, evaluator: t.model.NewEvaluator(), left: max(int(searchWork/(3*t.model.Work())), leastAscents),
+		Truth: t, evaluator: t.model.NewEvaluator(), left: allowedAscents(t.model.Work()),
 		known:   known{policy: dp.Uniform(t.world.MDP), value: math.Inf(-1)},
 		byState: make([]float64, len(t.Policy)), values: make([]float64, len(t.Values)),
 		occupancy: make([]float64, len(t.Values)),
@@ -98,9 +106,10 @@ func (s *search) try(ctx context.Context, policy []float64) error {
 func (s *search) ascend(ctx context.Context, logits []float64) (whole bool, err error) {
 	policy, greedy := make([]float64, len(logits)), make([]float64, len(logits))
 	signs, lastSigns := make([]float64, len(logits)), make([]float64, len(logits))
+	before, sizes := make([]float64, len(logits)), make([]float64, len(logits))
 	steps := slices.Repeat([]float64{0.3}, len(logits))
 	for ascent := 0; ascent < mostAscents && s.left > 0 && !whole; ascent++ {
-		before := slices.Clone(policy)
+		copy(before, policy)
 		s.softmax(logits, policy)
 		if err := s.try(ctx, policy); err != nil {
 			return false, err
@@ -108,7 +117,7 @@ func (s *search) ascend(ctx context.Context, logits []float64) (whole bool, err 
 		if finite, err := s.evaluator.Occupancy(ctx, s.occupancy); err != nil || !finite {
 			return false, err
 		}
-		s.gradientSigns(signs)
+		s.gradientSigns(signs, sizes)
 		whole = true
 		for i, sign := range signs {
 			if agreement := sign * lastSigns[i]; agreement > 0 {
@@ -146,9 +155,10 @@ func (s *search) softmax(logits, policy []float64) {
 }
 
 // gradientSigns fills signs with those of Σ d(s) A(s, a) over each observation's states, or 0 for mere rounding.
-func (s *search) gradientSigns(signs []float64) {
+// It works in sizes.
+func (s *search) gradientSigns(signs, sizes []float64) {
 	mdp, observations := s.world.MDP, s.world.Observations
-	sizes := make([]float64, len(signs))
+	clear(sizes)
 	clear(signs)
 	for _, at := range s.reachable {
 		first := int(observations.Of[at]) * observations.MaxActions

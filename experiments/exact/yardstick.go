@@ -109,18 +109,21 @@ func (t *Truth) Yardstick(ctx context.Context) (*Yardstick, error) {
 		}
 		best, y.Best, y.Unsettled = found.policy, found.value, !found.settled
 	}
-	episode, err := t.model.NewEvaluator().Episode(ctx, best, t.world.MaxSteps)
-	if err != nil {
+	var err error
+	if y.Success, err = t.model.NewEvaluator().Success(ctx, best, t.world.MaxSteps); err != nil {
 		return nil, err
 	}
-	y.Success = episode.Success
 	floor, blur, err := t.floor(ctx, y.Best, best)
 	if err != nil && !errors.Is(err, dp.ErrTooSlow) {
 		return nil, err
 	}
 	switch y.Floor = floor; {
 	case blur > 0 && y.Success > 0:
-		y.Faint = &Faint{Error: blur, Length: episode.Length, Gamma: t.model.Gamma}
+		episode, err := t.model.NewEvaluator().Episode(ctx, best, t.world.MaxSteps)
+		if err != nil {
+			return nil, err
+		}
+		y.Success, y.Faint = episode.Success, &Faint{Error: blur, Length: episode.Length, Gamma: t.model.Gamma}
 	case blur > 0:
 		y.Floor = math.NaN()
 	}
@@ -211,6 +214,7 @@ func (t *Truth) idlers(ctx context.Context) ([]idler, error) {
 	if err != nil {
 		return nil, err
 	}
+	uniform.Q = nil // only an idler that chooses is asked for it
 	idlers := []idler{{t.model, uniform, uniform.Policy}}
 	without := dp.Avoiding(mdp, func(o env.Outcome) bool { return o.Goal || !mdp.HasGoals && o.Terminated })
 	if without == nil || slices.Equal(without.Outcomes, mdp.Outcomes) {
