@@ -78,9 +78,12 @@ func TestFastSweepsGiveThePlainOnesBytes(t *testing.T) {
 			plain, fast := make([]float64, n), newSweeper(op, make([]float64, n), nil)
 			for sweep := range c.sweeps {
 				var got, want float64
-				if inPlace {
+				switch {
+				case inPlace && sweep%2 == 1:
+					got, want = fast.inPlace(true), op.sweep(plain, plain, n-1, -1, -1)
+				case inPlace:
 					got, want = fast.inPlace(false), op.sweep(plain, plain, 0, n, 1)
-				} else {
+				default:
 					got, want = fast.synchronous(), op.apply(slices.Clone(plain), plain)
 				}
 				if got != want || !slices.Equal(fast.values, plain) {

@@ -139,33 +139,66 @@ func (op *operator) sweep(in, out []float64, from, to, step int) float64 {
 // apply is one synchronous sweep.
 func (op *operator) apply(in, out []float64) float64 { return op.sweep(in, out, 0, len(in), 1) }
 
-// sweepApart is sweep for an out that is not in, and values that are all finite. It takes each run of
-// states that share their terms one term at a time, which gives the same bytes in tighter loops.
-func (op *operator) sweepApart(in, out []float64, from, to int) (change float64) {
-	const shortest = 8
-	for from < to {
-		span, end := op.spans[from], from+1
-		for end < to && op.spans[end] == span {
-			end++
+// sweepRun is sweep over the states [low, high), which share their terms, for values that are all finite.
+// It gives the same bytes in tighter loops.
+func (op *operator) sweepRun(in, out []float64, low, high int, backwards bool) (change float64) {
+	terms := op.terms[op.spans[low][0]:op.spans[low][1]]
+	tight := high-low >= shortestRun && !slices.ContainsFunc(terms, func(t term) bool { return t.more })
+	switch {
+	case tight && len(terms) == env.Directions:
+		return sweepCompass((*[env.Directions]term)(terms), in, out[low:high], low, backwards)
+	case backwards:
+		return op.sweep(in, out, high-1, low-1, -1)
+	case !tight || &in[0] == &out[0]:
+		return op.sweep(in, out, low, high, 1)
+	}
+	best := out[low:high]
+	for i := range terms {
+		terms[i].raise(best, in, low, i == 0)
+	}
+	for i, old := range in[low:][:len(best)] {
+		if math.Abs(best[i]) < tiny {
+			best[i] = 0
 		}
-		terms := op.terms[span[0]:span[1]]
-		if end-from < shortest || slices.ContainsFunc(terms, func(t term) bool { return t.more }) {
-			change, from = max(change, op.sweep(in, out, from, end, 1)), end
-			continue
+		if moved := math.Abs(best[i] - old); moved > change {
+			change = moved
 		}
-		best := out[from:end]
-		for i := range terms {
-			terms[i].raise(best, in, from, i == 0)
+	}
+	return change
+}
+
+// sweepCompass is sweepRun unrolled for a map's four actions. out starts at the given state.
+func sweepCompass(shared *[env.Directions]term, in, out []float64, state int, backwards bool) (change float64) {
+	t, n := *shared, len(out)
+	read := func(action, slot int) []float64 { return in[state+int(t[action].offset[slot]):][:n] }
+	a0, b0, c0 := read(0, 0), read(0, 1), read(0, 2)
+	a1, b1, c1 := read(1, 0), read(1, 1), read(1, 2)
+	a2, b2, c2 := read(2, 0), read(2, 1), read(2, 2)
+	a3, b3, c3 := read(3, 0), read(3, 1), read(3, 2)
+	old, i, step := in[state:][:n], 0, 1
+	if backwards {
+		i, step = n-1, -1
+	}
+	for ; uint(i) < uint(n); i += step {
+		best := t[0].reward + t[0].weight[0]*a0[i] + (t[0].weight[1]*b0[i] + t[0].weight[2]*c0[i])
+		if q := t[1].reward + t[1].weight[0]*a1[i] + (t[1].weight[1]*b1[i] + t[1].weight[2]*c1[i]); q > best {
+			best = q
 		}
-		for i, old := range in[from:][:len(best)] {
-			if math.Abs(best[i]) < tiny {
-				best[i] = 0
-			}
-			if moved := math.Abs(best[i] - old); moved > change {
-				change = moved
-			}
+		if q := t[2].reward + t[2].weight[0]*a2[i] + (t[2].weight[1]*b2[i] + t[2].weight[2]*c2[i]); q > best {
+			best = q
 		}
-		from = end
+		if q := t[3].reward + t[3].weight[0]*a3[i] + (t[3].weight[1]*b3[i] + t[3].weight[2]*c3[i]); q > best {
+			best = q
+		}
+		if -tiny < best && best < tiny {
+			best = 0
+		}
+		if moved := best - old[i]; moved > change {
+			change = moved
+		} else if -moved > change {
+			change = -moved
+		}
+		out[i] = best
 	}
 	return change
 }

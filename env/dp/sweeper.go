@@ -10,6 +10,7 @@ import (
 
 const (
 	blockStates    = 128
+	shortestRun    = 8   // states that are worth a loop of their own
 	parallelBlocks = 256 // the share of a sweep that is worth a goroutine
 )
 
@@ -23,6 +24,7 @@ type sweeper struct {
 
 	count           int32     // sweeps so far
 	inputs          graph     // by block: the other blocks that it reads
+	runs            graph     // by block: where each run of states that share their terms begins
 	changedAt       []int32   // by block: the last sweep that changed it
 	changes, errors []float64 // by block, as of the last sweep
 	due             []int32
@@ -33,12 +35,17 @@ func newSweeper(op *operator, values, answer []float64) *sweeper {
 	w := &sweeper{
 		op: op, values: values, answer: answer, finite: env.AllFinite(values),
 		inputs: graph{first: make([]int32, blocks+1)}, changedAt: make([]int32, blocks),
+		runs:    graph{first: make([]int32, blocks+1)},
 		changes: make([]float64, blocks), errors: make([]float64, blocks),
 	}
 	linked := make([]int32, blocks) // the last block that read it, plus 1
 	for s, span := range op.spans {
 		block := int32(s / blockStates)
 		linked[block] = block + 1
+		if s%blockStates == 0 || span != op.spans[s-1] {
+			w.runs.to = append(w.runs.to, int32(s))
+		}
+		w.runs.first[block+1] = int32(len(w.runs.to))
 		for _, t := range op.terms[span[0]:span[1]] {
 			for _, offset := range t.offset {
 				if input := (int32(s) + offset) / blockStates; linked[input] != block+1 {
@@ -62,10 +69,10 @@ func (w *sweeper) backUp(block int32, out []float64, backwards bool) {
 	from := int(block) * blockStates
 	to := min(from+blockStates, len(out))
 	switch {
+	case w.finite && shortestRun*len(w.runs.from(block)) <= to-from:
+		w.changes[block] = w.sweepRuns(w.runs.from(block), to, out, backwards)
 	case backwards:
 		w.changes[block] = w.op.sweep(w.values, out, to-1, from-1, -1)
-	case w.finite && &out[0] != &w.values[0]:
-		w.changes[block] = w.op.sweepApart(w.values, out, from, to)
 	default:
 		w.changes[block] = w.op.sweep(w.values, out, from, to, 1)
 	}
@@ -75,6 +82,21 @@ func (w *sweeper) backUp(block int32, out []float64, backwards bool) {
 	if w.answer != nil {
 		w.errors[block] = distance(out[from:to], w.answer[from:to])
 	}
+}
+
+// sweepRuns sweeps the runs that begin at these states, the last of which stops short of end.
+func (w *sweeper) sweepRuns(begins []int32, end int, out []float64, backwards bool) (change float64) {
+	for i := range begins {
+		if backwards {
+			i = len(begins) - 1 - i
+		}
+		high := end
+		if i+1 < len(begins) {
+			high = int(begins[i+1])
+		}
+		change = max(change, w.op.sweepRun(w.values, out, int(begins[i]), high, backwards))
+	}
+	return change
 }
 
 // inPlace is a Gauss–Seidel sweep: each backup sees those before it. It returns the largest change.

@@ -137,8 +137,8 @@ func (m *Model) Iterate(ctx context.Context, answer *Solution, how Iteration) (*
 			bound = min(bound, ahead+(noise*scale+m.slack+mixing)/(1-m.Gamma))
 		}
 		// As in climb, a tiny start value is taken to digits of its own.
-		startOff := math.Abs(m.StartValue(now.Values) - answer.Start)
-		near := max(ahead, min(off, bound)) <= wanted && !(startOff > 1e-7*math.Abs(answer.Start))
+		near := max(ahead, min(off, bound)) <= wanted &&
+			!(math.Abs(m.StartValue(now.Values)-answer.Start) > 1e-7*math.Abs(answer.Start))
 		t.Converged = off <= Tolerance*scale && (near || residual <= noise*scale)
 	}
 	switch {
