@@ -114,3 +114,24 @@ func TestCancellingWhileARowIsAsideKeepsIt(t *testing.T) {
 	train(t, study, Options{Dir: saved.Dir})
 	sameFiles(t, files(t, saved.Dir), files(t, unbroken.Dir))
 }
+
+func TestAStudysLastRunMayBorrowTheOtherWorkersCoresAndNoMore(t *testing.T) {
+	useCores(t, 4)
+	study := parse(t, lakeQ, "seeds=1", "steps=1000", "agent.algo=faulty", "agent.fault=borrow,sound,healthy")
+	for workers, spare := range map[int]int{1: 0, 2: 1, 4: 3, 9: 3} {
+		release := make(chan struct{})
+		borrowCores = func(idle *cores.Idle) {
+			defer close(release)
+			for range spare {
+				for !idle.Go(func() { <-release }) { // until another worker has run out of runs
+					runtime.Gosched()
+				}
+			}
+			if idle.Any() {
+				t.Errorf("%d workers on 4 cores lend more than %d", workers, spare)
+			}
+		}
+		train(t, study, Options{Workers: workers})
+		<-release
+	}
+}

@@ -9,12 +9,14 @@ import (
 
 	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/experiments/results"
+	"github.com/gridtruth/gridtruth/internal/cores"
 )
 
 // faulty is Q-learning until its 1,000th step, when it does as its fault says.
 type faulty struct {
 	agent.Agent
 	fault string
+	idle  *cores.Idle
 }
 
 type faultySettings struct {
@@ -23,6 +25,9 @@ type faultySettings struct {
 
 // interruptTraining is what the fault "interrupt" calls.
 var interruptTraining context.CancelFunc
+
+// borrowCores is what the fault "borrow" calls.
+var borrowCores func(*cores.Idle)
 
 func init() {
 	agent.Register(agent.Algorithm{
@@ -37,7 +42,7 @@ func (*faultySettings) Validate(agent.Task) (agent.Plan, error) {
 func (s *faultySettings) New(setup agent.Setup) (agent.Agent, error) {
 	algorithm, _ := agent.Lookup("q_learning")
 	inner, err := algorithm.Defaults().New(setup)
-	return &faulty{inner, s.Fault}, err
+	return &faulty{inner, s.Fault, setup.Idle}, err
 }
 
 func (f *faulty) has(fault string) bool { return f.fault == fault && f.Steps() >= 1000 }
@@ -48,6 +53,8 @@ func (f *faulty) Advance(steps int64) {
 		panic("out of luck")
 	} else if f.has("interrupt") && interruptTraining != nil {
 		interruptTraining()
+	} else if f.has("borrow") {
+		borrowCores(f.idle)
 	}
 }
 
