@@ -106,7 +106,8 @@ func New(c Config) (*Study, error) {
 	if c.FS == nil {
 		c.FS = c.Env.FS
 	}
-	doc := document{&origin{name: "config", fsys: c.FS}, mapping(word("name"), word(cmp.Or(c.Name, "study")))}
+	named := mapping(word("name"), word(cmp.Or(c.Name, "study")))
+	doc := document{origin: &origin{name: "config", fsys: c.FS}, root: named}
 	for _, f := range c.studyLeaves() {
 		insert(doc.root, f.path, f.node)
 	}

@@ -9,30 +9,37 @@ import (
 	"strings"
 
 	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/internal/memory"
 )
 
 // Load reads a config and lays overrides ("agent.clip_range=0.1,0.2") over it. The source is a
 // YAML or JSON file, a map or table file, or else the name of a preset or a world. Any fault in
 // the input gives an *env.InputError.
 func Load(source string, overrides []string) (*Study, error) {
-	return load(nil, source, overrides, toTrain)
+	return load(nil, source, overrides, toTrain, nil)
+}
+
+// LoadToRun is Load for a study that this process will train. It refuses a map or a set of levels
+// that the system has no room to train on, without building it.
+func LoadToRun(source string, overrides []string) (*Study, error) {
+	return load(nil, source, overrides, toTrain, &job{"training on", memory.Size.Run})
 }
 
 // LoadFS is Load with every file read from fsys. It needs no working directory.
 func LoadFS(fsys fs.FS, source string, overrides []string) (*Study, error) {
-	return load(fsys, source, overrides, toTrain)
+	return load(fsys, source, overrides, toTrain, nil)
 }
 
 // LoadWorlds is Load for solving, which needs no agent and refuses an override that only training
 // would use. There is a group for each distinct world and discount, without steps or an agent;
 // its description has agent.activation if that was given.
 func LoadWorlds(source string, overrides []string) (*Study, error) {
-	return load(nil, source, overrides, toSolve)
+	return load(nil, source, overrides, toSolve, &job{"solving", memory.Size.Solver})
 }
 
 // LoadAny is LoadWorlds for a config that names no algorithm, and otherwise Load.
 func LoadAny(source string, overrides []string) (*Study, error) {
-	return load(nil, source, overrides, toShow)
+	return load(nil, source, overrides, toShow, nil)
 }
 
 // Parse is Load for a config in memory. The name stands for its file: messages give it, and
@@ -58,11 +65,12 @@ const (
 	toShow
 )
 
-func load(fsys fs.FS, source string, overrides []string, use purpose) (*Study, error) {
+func load(fsys fs.FS, source string, overrides []string, use purpose, next *job) (*Study, error) {
 	doc, err := open(fsys, source, use)
 	if err != nil {
 		return nil, err
 	}
+	doc.next = next
 	return doc.study(overrides, use)
 }
 
@@ -70,6 +78,7 @@ func load(fsys fs.FS, source string, overrides []string, use purpose) (*Study, e
 type loader struct {
 	outline
 	worldsOnly bool
+	next       *job
 	inputs     inputs
 	sections   map[string]*envSection
 	worlds     map[string]*world
@@ -89,7 +98,7 @@ func (doc document) study(overrides []string, use purpose) (*Study, error) {
 
 func (doc document) resolve(overrides []string, use purpose) (*Study, error) {
 	l := &loader{
-		inputs: inputs{}, sections: map[string]*envSection{},
+		next: doc.next, inputs: inputs{}, sections: map[string]*envSection{},
 		worlds: map[string]*world{}, used: map[*entry][]string{},
 	}
 	if err := l.readAll(doc, overrides); err != nil {

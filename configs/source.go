@@ -21,6 +21,8 @@ import (
 type document struct {
 	*origin
 	root *yaml.Node
+
+	next *job // what its worlds must leave room for; may be nil
 }
 
 // open returns the config that a source stands for: a file of fsys, or else a built-in name.
@@ -82,7 +84,7 @@ func worldFileKey(path, text string) string {
 
 // worldDocument returns a config that has only a world's source.
 func worldDocument(fsys fs.FS, name, key, value string) document {
-	return document{&origin{name: name, fsys: fsys}, mapping(word("env."+key), word(value))}
+	return document{origin: &origin{name: name, fsys: fsys}, root: mapping(word("env."+key), word(value))}
 }
 
 func parseDocument(fsys fs.FS, name, text string) (document, error) {
@@ -98,7 +100,7 @@ func parseDocument(fsys fs.FS, name, text string) (document, error) {
 	if err == nil {
 		root = withZooBlocks(root)
 	}
-	return document{file, root}, err
+	return document{origin: file, root: root}, err
 }
 
 func tooLarge(name string) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/env/worlds"
+	"github.com/gridtruth/gridtruth/internal/memory"
 )
 
 // maxStudyStates bounds the states of all a study's worlds, which are in memory together.
@@ -110,9 +111,31 @@ func (v *variant) hasOtherWorlds(e *entry) bool {
 	return e.owner != v.name || slices.ContainsFunc(v.axes, func(axis *entry) bool { return axis.source() != "" })
 }
 
+// job is what a process will do with the worlds that it loads.
+type job struct {
+	name  string
+	bytes func(memory.Size) int64
+}
+
+// checkRoom goes by the least that a world not yet built can take: one outcome for each of four actions.
+func (j *job) checkRoom(w *world) error {
+	if j == nil {
+		return nil
+	}
+	states := w.mapStates / (1 + len(w.spec.Changes))
+	if g := w.spec.Generate; g != nil {
+		states += states / *g.Levels * *g.TestLevels
+	}
+	least := memory.Size{States: states, Actions: env.Directions, Outcomes: states * env.Directions}
+	return env.CheckMemory(j.name, states, least.Table()+j.bytes(least))
+}
+
 func (l *loader) build(w *world) (err error) {
 	if w.built != nil {
 		return nil
+	}
+	if err := l.next.checkRoom(w); err != nil {
+		return err
 	}
 	if w.built, err = worlds.Build(w.spec); err != nil {
 		return err

@@ -1,5 +1,11 @@
 package env
 
+import (
+	"fmt"
+
+	"github.com/gridtruth/gridtruth/internal/memory"
+)
+
 // A world past one of these limits is refused before its table is allocated.
 const (
 	MaxStates    = 1 << 22 // a 2048 × 2048 grid
@@ -10,3 +16,22 @@ const (
 	// MaxReward bounds a reward's magnitude, so that its square still fits a network's float32.
 	MaxReward = 1e15
 )
+
+// SmallerWorld is the remedy for a world that does not fit in memory.
+const SmallerWorld = "fewer levels or a smaller map"
+
+// CheckMemory refuses work on a world, such as "solving", if the system has fewer bytes left than it takes.
+func CheckMemory(work string, states int, bytes int64) error {
+	if bytes <= memory.Small { // not worth asking the system
+		return nil
+	}
+	if lack := memory.Shortfall(bytes, memory.Free()); lack != "" {
+		return Invalid("", fmt.Sprintf("%s %d states %s; use %s, or allow more", work, states, lack, SmallerWorld))
+	}
+	return nil
+}
+
+// Size returns what the memory that the MDP takes goes by.
+func (m *MDP) Size() memory.Size {
+	return memory.Size{States: m.States(), Actions: m.MaxActions, Outcomes: len(m.Outcomes)}
+}

@@ -10,8 +10,8 @@ const (
 	// fewestAsideStates is the size from which scoring takes longer than waking a core. It leaves out
 	// bandits, whose arms may drift under the scorer.
 	fewestAsideStates = 100
-	// mostEarlyYardstickStates is the size from which the yardstick's memory would count beside the scorer's.
-	mostEarlyYardstickStates = 100_000
+	// mostYardstickAsideStates is the size from which the yardstick's memory would count beside the scorer's.
+	mostYardstickAsideStates = 100_000
 )
 
 // aside is the scoring of one row on an idle core, while the run trains on. Until settle, that core owns
@@ -52,7 +52,7 @@ func (r *Runner) scoreAside(ctx context.Context) bool {
 		return false
 	}
 	a.detach(&r.sample, r.recorder.snapshots.States)
-	done, seek := make(chan error, 1), !a.soughtYardstick && states <= mostEarlyYardstickStates
+	done, seek := make(chan error, 1), !a.soughtYardstick && states <= mostYardstickAsideStates
 	if !a.idle.Go(func() {
 		done <- r.finishScoring(ctx)
 		if seek {

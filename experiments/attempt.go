@@ -103,6 +103,7 @@ func (t *trainer) complete(
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(scoringGrace, stopScoring) })()
 
 	counted := time.Now()
+	t.meter.count(task, 0, 0) // so that the forecast leaves its group to it
 	run, kept, err := t.resume(ctx, task, folder)
 	if err != nil {
 		return nil, err

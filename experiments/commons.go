@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"context"
+	"runtime/debug"
 	"sync"
 
 	"github.com/gridtruth/gridtruth/configs"
@@ -32,7 +33,7 @@ type problem struct {
 func (o *optima) of(ctx context.Context, group *configs.Group) ([]*exact.Truth, error) {
 	var truths []*exact.Truth
 	for _, period := range group.Timeline() {
-		first := sync.OnceValues(func() (*exact.Truth, error) { return exact.Optimum(ctx, period.World, group.Gamma) })
+		first := sync.OnceValues(func() (*exact.Truth, error) { return solveWorld(ctx, period.World, group.Gamma) })
 		entry, _ := o.solved.LoadOrStore(problem{period.World, group.Gamma}, first)
 		solve, _ := entry.(func() (*exact.Truth, error))
 		truth, err := solve()
@@ -42,4 +43,15 @@ func (o *optima) of(ctx context.Context, group *configs.Group) ([]*exact.Truth, 
 		truths = append(truths, truth)
 	}
 	return truths, nil
+}
+
+// solveWorld also finds the yardstick of a large world, while no run on it holds any memory.
+func solveWorld(ctx context.Context, world *env.World, gamma float64) (*exact.Truth, error) {
+	truth, err := exact.Optimum(ctx, world, gamma)
+	if err == nil && world.MDP.States() > mostYardstickAsideStates {
+		_, _ = truth.Yardstick(ctx) // the ending asks again, and reports any fault
+		err = ctx.Err()
+		debug.FreeOSMemory() // what that took is in pieces that a run's arrays may not fit
+	}
+	return truth, err
 }

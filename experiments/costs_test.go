@@ -70,3 +70,13 @@ func TestVersionOneGivesNEnvsToThoseThatThenTookIt(t *testing.T) {
 		}
 	}
 }
+
+func TestTheForecastDoesNotRepeatARunThatHasBegun(t *testing.T) {
+	groups := parse(t, "{env: windy, steps: 100, sweep: {agent.algo: [sarsa, q_learning]}}").Groups
+	tasks := []task{{group: groups[0]}, {group: groups[1]}}
+	m := newMeter(tasks, 1)
+	m.count(&tasks[0], 0, 0)
+	if untimed := m.untimed(groups); len(untimed) != 1 || untimed[0] != groups[1] {
+		t.Errorf("%d groups get a trial, want only the one that waits", len(untimed))
+	}
+}

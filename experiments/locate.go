@@ -20,7 +20,18 @@ const resultsDir = "results"
 // it returns. A folder that an earlier version began keeps that version's defaults and meanings,
 // also where today's would refuse the config.
 func Load(source string, overrides []string, dir string) (*configs.Study, string, error) {
-	study, err := configs.Load(source, overrides)
+	return loadBy(configs.LoadToRun, source, overrides, dir)
+}
+
+// LoadToSubmit is Load for a study that other machines will train, so this one need not have the memory.
+func LoadToSubmit(source string, overrides []string, dir string) (*configs.Study, string, error) {
+	return loadBy(configs.Load, source, overrides, dir)
+}
+
+func loadBy(
+	load func(string, []string) (*configs.Study, error), source string, overrides []string, dir string,
+) (*configs.Study, string, error) {
+	study, err := load(source, overrides)
 	if err != nil {
 		return loadEarlier(source, overrides, dir, err)
 	}

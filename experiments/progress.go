@@ -110,6 +110,9 @@ func (m *meter) untimed(groups []*configs.Group) []*configs.Group {
 	for group, timed := range m.timed {
 		seen[kind(group)] = seen[kind(group)] || timed.steps > 0
 	}
+	for task := range m.running {
+		seen[kind(task.group)] = true
+	}
 	return slices.DeleteFunc(slices.Clone(groups), func(g *configs.Group) bool {
 		skip := seen[kind(g)] || g.World.MDP.States() > mostTrialStates || m.left[g] == 0 || g.Plan.Bytes > largestTrial
 		seen[kind(g)] = seen[kind(g)] || !skip

@@ -165,7 +165,6 @@ func (r *Runner) outcome(ctx context.Context) (run results.Run, err error) {
 // ending returns what a run that has ended leaves behind, but for its metrics' checksum.
 func (r *Runner) ending(ctx context.Context) (ending *results.Ending, err error) {
 	ending = &results.Ending{Files: map[string][]byte{}, PlanLosses: r.plans.points()}
-	r.scorer.FreeSolver() // the yardstick needs as much memory again
 	if ending.Run, err = r.outcome(ctx); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/results"
 	"github.com/gridtruth/gridtruth/internal/cores"
+	"github.com/gridtruth/gridtruth/internal/memory"
 	"github.com/gridtruth/gridtruth/internal/simd"
 )
 
@@ -73,7 +74,7 @@ func Train(ctx context.Context, study *configs.Study, options Options) (*results
 	if err := simd.Err(); err != nil {
 		return nil, &env.InputError{Cause: err.Error()}
 	}
-	if err := checkMemory(study.Groups, systemMemory()); err != nil {
+	if err := checkMemory(study.Groups, memory.Free()); err != nil {
 		return nil, err
 	}
 	ctx = t.Log.WithContext(ctx)

@@ -20,7 +20,7 @@ func limitCores(workers int) (restore func()) {
 // fitCollector has it run long before the heap has doubled if a world is large. That is a few long arrays,
 // which are cheap to scan.
 func fitCollector(study *configs.Study) (restore func()) {
-	const largeWorld, slack = 50_000, 15 // states; percent
+	const largeWorld, slack = 50_000, 5 // states; percent
 	if !slices.ContainsFunc(study.Groups, func(g *configs.Group) bool { return g.World.MDP.States() > largeWorld }) {
 		return func() {}
 	}

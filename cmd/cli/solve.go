@@ -82,6 +82,7 @@ func (f *solveFlags) run(command *cobra.Command, c *console, args []string) erro
 		return env.Invalid(args[1+at], "solve uses no agent; this key is for the network that --policy names")
 	}
 	c.logStudy(study)
+	defer fitCollector(study)()
 	const whole = 1 << 20
 	bar := c.startProgress("solving")
 	f.Progress = func(share float64) { bar.set(int64(share*whole), whole) }

@@ -71,7 +71,11 @@ func (t *trainCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	defer limitCores(t.options.Workers)()
-	study, dir, err := experiments.Load(args[0], args[1:], t.options.Dir)
+	load := experiments.Load
+	if t.slurm {
+		load = experiments.LoadToSubmit
+	}
+	study, dir, err := load(args[0], args[1:], t.options.Dir)
 	if err != nil {
 		return err
 	}

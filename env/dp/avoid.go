@@ -19,6 +19,7 @@ func Avoiding(mdp *env.MDP, shunned func(env.Outcome) bool) *env.MDP {
 		}
 	}
 	kept := &env.MDP{Start: mdp.Start, MaxActions: mdp.MaxActions, Outcomes: make([]env.Outcome, 0, len(mdp.Outcomes))}
+	kept.FirstPair, kept.FirstOutcome = make([]int32, 0, len(mdp.FirstPair)), make([]int32, 0, len(mdp.FirstOutcome))
 	add := func(row ...env.Outcome) {
 		kept.FirstOutcome = append(kept.FirstOutcome, int32(len(kept.Outcomes)))
 		kept.Outcomes = append(kept.Outcomes, row...)

@@ -48,8 +48,9 @@ func (e *Evaluator) Episode(ctx context.Context, policy []float64, maxSteps int)
 // such as one level of many. A component stays in the cache, and stops as soon as it is done.
 func (e *Evaluator) follow(ctx context.Context, steps int) (total Episode, err error) {
 	c, n := &e.chain, e.MDP.States()
-	w := &e.walk
-	w.mass, w.next, w.earlier = sized(w.mass, n), sized(w.next, n), sized(w.earlier, n)
+	w, k := &e.walk, &e.krylov
+	k.r, k.p, k.v = sized(k.r, n), sized(k.p, n), sized(k.v, n) // they hold nothing between solves
+	w.mass, w.next, w.earlier = k.r, k.p, k.v
 	w.visits = sized(w.visits, n+simd.BandBlock)
 	w.chain, w.reach, w.lowest = c, 0, sized(w.lowest, n+1)
 	w.lowest[n] = int32(n)

@@ -106,6 +106,11 @@ func (e *Evaluator) solve(ctx context.Context, x []float64, transposed bool) err
 			}
 			return ErrTooSlow
 		}
+		if e.factors.pattern != p {
+			if err := env.CheckMemory("solving", len(x), 16*int64(len(p.to))+44*int64(len(x))); err != nil {
+				return err
+			}
+		}
 		if err := e.factors.factor(ctx, p, &e.chain); err != nil {
 			return err
 		}

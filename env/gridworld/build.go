@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridtruth/gridtruth/env"
+	"github.com/gridtruth/gridtruth/internal/memory"
 )
 
 // maxWind bounds a column's push, each cell of which is checked for a wall.
@@ -86,6 +87,10 @@ func Build(maps []Map, rules Rules) (*env.World, error) {
 		}
 	}
 	if err := env.CheckSize(states, env.Directions, outcomes); err != nil {
+		return nil, err
+	}
+	size := memory.Size{States: states, Actions: env.Directions, Outcomes: outcomes}
+	if err := env.CheckMemory("building", states, size.Table()); err != nil {
 		return nil, err
 	}
 

@@ -53,6 +53,10 @@ func Observe(observer Observer, layouts ...*env.Layout) ([]*env.Observations, er
 			}
 		}
 	}
+	const featureBytes = 6 // a float32, and its share of the sparse copy
+	if err := env.CheckMemory("observing", len(of[0]), featureBytes*int64(len(numbers)*width)); err != nil {
+		return nil, err
+	}
 	shared := env.Observations{
 		Kind: observer.kind(), Actions: slices.Repeat([]int32{env.Directions}, len(numbers)),
 		MaxActions: env.Directions, Width: width, Features: make([]float32, len(numbers)*width),

@@ -150,9 +150,6 @@ func (t *Truth) returnYardstick(ctx context.Context) (*Yardstick, error) {
 // Yardstick returns that of the run's own world, as it is now.
 func (s *Scorer) Yardstick(ctx context.Context) (*Yardstick, error) { return s.Truth().Yardstick(ctx) }
 
-// FreeSolver lets go of the memory that scoring works in. A later Score takes it anew.
-func (s *Scorer) FreeSolver() { s.evaluator = s.truth.model.NewEvaluator() }
-
 // idler is a way of doing nothing useful.
 type idler struct {
 	model *dp.Model

@@ -83,7 +83,7 @@ func Run(ctx context.Context, study *configs.Study, options Options) ([]*Result,
 			r.afterChange = &options.AfterChange
 		}
 	}
-	if err := options.planFilms(results); err != nil {
+	if err := cmp.Or(options.planFilms(results), checkMemory(results)); err != nil {
 		return nil, err
 	}
 	policies, err := policiesFor(results, options.Policy)
@@ -102,6 +102,17 @@ func Run(ctx context.Context, study *configs.Study, options Options) ([]*Result,
 		}
 	}
 	return results, nil
+}
+
+// checkMemory refuses worlds that the system has no room to solve. One is solved at a time, and all results are kept.
+func checkMemory(results []*Result) error {
+	states, kept, solver := 0, int64(0), int64(0)
+	for _, r := range results {
+		size := r.World.MDP.Size()
+		states, solver = states+size.States, max(solver, kept+size.Solver())
+		kept += int64(size.States) * int64(24*size.Actions+8) // Q, the policy, its arrows and the values
+	}
+	return env.CheckMemory("solving", states, solver)
 }
 
 func (o Options) method() (dp.Method, error) {

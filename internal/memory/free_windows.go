@@ -1,4 +1,4 @@
-package experiments
+package memory
 
 import (
 	"math"
@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// systemMemory returns the physical memory that is available.
-func systemMemory() int64 {
+// Free returns the physical memory that is available.
+func Free() int64 {
 	var status struct { // MEMORYSTATUSEX
 		length, _            uint32
 		_, availablePhysical uint64

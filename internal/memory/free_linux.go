@@ -1,4 +1,4 @@
-package experiments
+package memory
 
 import (
 	"math"
@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// systemMemory returns the least of what the kernel has free, what the process's resource limits
-// leave, and the limits of its control groups, which is how containers and Slurm set theirs.
-func systemMemory() int64 {
+// Free returns the least of what the kernel has free, what the process's resource limits
+// leave, and what the limits of its control groups leave, which is how containers and Slurm set theirs.
+func Free() int64 {
 	least := int64(math.MaxInt64)
 	if free, found := numberIn("/proc/meminfo", `MemAvailable:\s*(\d+)`); found {
 		least = free << 10
@@ -24,12 +24,13 @@ func systemMemory() int64 {
 			least = min(least, int64(limit.Cur)-used<<10)
 		}
 	}
+	resident, _ := numberIn("/proc/self/status", `RssAnon:\s*(\d+)`)
 	groups, _ := os.ReadFile("/proc/self/cgroup") // without it, there are none
 	for _, match := range regexp.MustCompile(`(?m)^\d+:(|memory):(/.*)$`).FindAllStringSubmatch(string(groups), -1) {
 		file := map[string]string{"": "memory.max", "memory": "memory.limit_in_bytes"}[match[1]]
 		for group, below := match[2], ""; group != below; group, below = path.Dir(group), group {
 			if limit, found := numberIn(path.Join("/sys/fs/cgroup", match[1], group, file), `^(\d+)`); found {
-				least = min(least, limit)
+				least = min(least, limit-resident<<10)
 			}
 		}
 	}

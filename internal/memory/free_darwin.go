@@ -1,4 +1,4 @@
-package experiments
+package memory
 
 import (
 	"math"
@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// systemMemory returns three quarters of the machine's memory, since macOS keeps little free.
-func systemMemory() int64 {
+// Free returns three quarters of the machine's memory, since macOS keeps little free.
+func Free() int64 {
 	total, err := unix.SysctlUint64("hw.memsize")
 	if err != nil {
 		return math.MaxInt64
