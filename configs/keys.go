@@ -183,6 +183,9 @@ func takers(algorithms []agent.Algorithm, key string) []string {
 }
 
 func findAlgorithm(text string) (agent.Algorithm, error) {
+	if algorithm, ok := agent.Lookup(text); ok {
+		return algorithm, nil
+	}
 	names := takers(agent.Algorithms(), "algo")
 	name, _ := match(text, names)
 	algorithm, ok := agent.Lookup(name)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -60,8 +62,10 @@ It trains nothing: if a study is partial, the report says which runs are missing
 // rebuild writes a study's report and, since shards leave that to this command, its summary.
 // Each is mostly one core's work, so they go side by side.
 func (c *console) rebuild(ctx context.Context, study *results.Study) (*report.Digest, error) {
-	// The first call restates the groups, which both then only read. The report gives its error.
-	_, _ = study.Configs()
+	// This restates the groups, which both then only read. A summary can do without it.
+	if _, err := study.Configs(); err != nil {
+		return nil, cmp.Or(study.WriteSummary(ctx), err)
+	}
 	summary := make(chan error)
 	go func() { summary <- study.WriteSummary(ctx) }()
 	digest, err := c.writeReport(ctx, study.Dir, study)
@@ -69,6 +73,11 @@ func (c *console) rebuild(ctx context.Context, study *results.Study) (*report.Di
 }
 
 func (c *console) writeReport(ctx context.Context, dir string, studies ...*results.Study) (*report.Digest, error) {
+	// A report is mostly one core's work, so on a large heap the garbage collector may as well run sooner.
+	const manyGroups, slack = 5000, 50 // percent
+	if slices.ContainsFunc(studies, func(s *results.Study) bool { return len(s.Groups) > manyGroups }) {
+		defer debug.SetGCPercent(debug.SetGCPercent(slack))
+	}
 	digest, err := report.Write(ctx, dir, studies...)
 	if err == nil {
 		c.log.Info().Str("file", filepath.Join(dir, report.File)).Msg("wrote the report")
@@ -89,7 +98,7 @@ func readStudies(dirs []string) ([]*results.Study, error) {
 				return nil, &env.InputError{File: dir, Cause: "is the same folder as " + dirs[earlier]}
 			}
 		}
-		if studies[i], err = results.Read(dir); err != nil {
+		if studies[i], err = results.ReadWithConfig(dir); err != nil {
 			return nil, err
 		}
 	}

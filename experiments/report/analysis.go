@@ -40,13 +40,14 @@ type analysis struct {
 type problem struct {
 	*verdict.Problem
 	label     string
-	number    int      // from 1, for file names
-	objective string   // Objective's name
-	groups    []*group // as the configs or report.order order them; each has a finished run
-	ranked    []*group // best first
-	drawn     []*group // those with curves in the figures, in the order of groups
-	mixed     bool     // it has several families
-	scheduled []*group // best first, if the problem compares step sizes
+	task      map[string]string // the keys of a description that define what is to be learned
+	number    int               // from 1, for file names
+	objective string            // Objective's name
+	groups    []*group          // as the configs or report.order order them; each has a finished run
+	ranked    []*group          // best first
+	drawn     []*group          // those with curves in the figures, in the order of groups
+	mixed     bool              // it has several families
+	scheduled []*group          // best first, if the problem compares step sizes
 }
 
 func analyse(ctx context.Context, studies []*results.Study) (*analysis, error) {
@@ -56,8 +57,8 @@ func analyse(ctx context.Context, studies []*results.Study) (*analysis, error) {
 			return nil, err
 		}
 	}
-	entries := results.Entries(studies...)
-	a.metrics, a.decision, a.blames = entries.Metrics, entries.Decide(), entries.Blames()
+	judgement := results.Judge(studies...)
+	a.metrics, a.decision, a.blames = judgement.Entries.Metrics, judgement.Decision, judgement.Blames
 	for i, decided := range a.decision.Problems {
 		p := a.newProblem(decided, i+1)
 		if i < mostProblems {
@@ -134,7 +135,7 @@ func (a *analysis) labelProblems() {
 	for _, namesakes := range partition(a.problems, func(p *problem) string { return p.groups[0].worldName() }) {
 		values := map[string]map[string]bool{}
 		for _, p := range namesakes {
-			for key, value := range p.groups[0].task {
+			for key, value := range p.task {
 				if values[key] == nil {
 					values[key] = map[string]bool{}
 				}
@@ -144,7 +145,7 @@ func (a *analysis) labelProblems() {
 		mixed := len(distinct(namesakes, func(p *problem) string { return p.objective })) > 1
 		for _, p := range namesakes {
 			words := []string{p.groups[0].worldName()}
-			for _, key := range slices.Sorted(maps.Keys(p.groups[0].task)) {
+			for _, key := range slices.Sorted(maps.Keys(p.task)) {
 				if len(values[key]) > 1 {
 					words = append(words, p.groups[0].worldWord(key))
 				}
@@ -164,6 +165,7 @@ func (a *analysis) newProblem(decided *verdict.Problem, number int) *problem {
 	at := func(index int) *group { return a.groups[index] }
 	p := &problem{Problem: decided, number: number, objective: decided.Objective.Name}
 	p.groups, p.ranked = inUsersOrder(each(decided.Groups, at)), each(decided.Ranking, at)
+	p.task = p.groups[0].Task()
 	for i, g := range p.ranked {
 		p.mixed = p.mixed || g.family != p.ranked[0].family
 		for _, stage := range filter([]*group{g, g.confirmation}, func(stage *group) bool { return stage != nil }) {

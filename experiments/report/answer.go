@@ -224,7 +224,7 @@ func (a *analysis) solvedAlone() []string {
 
 func (a *analysis) noun() string {
 	world := func(p *problem) string {
-		keys := maps.Clone(p.groups[0].task)
+		keys := maps.Clone(p.task)
 		maps.DeleteFunc(keys, func(key, _ string) bool { return strings.HasPrefix(key, "agent.") })
 		return fmt.Sprint(keys)
 	}

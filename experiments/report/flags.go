@@ -85,34 +85,38 @@ func (a *analysis) missingSentence() string {
 	return sentence + " What follows rests on the other " + whole(finished) + " and may change."
 }
 
-func (a *analysis) warnings() []string {
+// flagWarning counts the runs that have a flag, if any do, and names the first few.
+func (a *analysis) flagWarning(f flag) []string {
 	const mostNamed, mostSeedsNamed = 4, 6
+	var places []string
+	total, settings, cause := 0, 0, ""
+	for _, g := range a.stages() {
+		runs := g.flagged(f)
+		if len(runs) == 0 {
+			continue
+		}
+		if total, settings = total+len(runs), settings+1; settings <= mostNamed {
+			seeds := each(runs, func(r *results.Run) string { return strconv.FormatUint(r.Seed, 10) })
+			places = append(places, g.flagLabel()+" on "+plural(len(runs), "seed")+" "+list(seeds, mostSeedsNamed))
+		}
+		if at := slices.IndexFunc(runs, func(r *results.Run) bool { return r.Cause != "" }); at >= 0 && cause == "" {
+			cause = " The first cause given: " + runs[at].Cause + "."
+		}
+	}
+	if total == 0 {
+		return nil
+	}
+	if settings > mostNamed {
+		places = append(places, "and "+count(settings-mostNamed, "more setting"))
+	}
+	where := strings.Join(places, "; ")
+	return []string{fmt.Sprintf("%s %s: %s. %s%s", count(total, "run"), f.name, where, f.consequence, cause)}
+}
+
+func (a *analysis) warnings() []string {
 	var warnings []string
 	for _, f := range flags {
-		var places []string
-		total, cause := 0, ""
-		for _, g := range a.stages() {
-			runs := g.flagged(f)
-			if len(runs) == 0 {
-				continue
-			}
-			seeds := list(each(runs, func(r *results.Run) string {
-				return strconv.FormatUint(r.Seed, 10)
-			}), mostSeedsNamed)
-			places = append(places, g.flagLabel()+" on "+plural(len(runs), "seed")+" "+seeds)
-			total += len(runs)
-			if at := slices.IndexFunc(runs, func(r *results.Run) bool { return r.Cause != "" }); at >= 0 &&
-				cause == "" {
-				cause = " The first cause given: " + runs[at].Cause + "."
-			}
-		}
-		if total > 0 {
-			if len(places) > mostNamed {
-				places = append(places[:mostNamed], "and "+count(len(places)-mostNamed, "more setting"))
-			}
-			warnings = append(warnings, fmt.Sprintf("%s %s: %s. %s%s",
-				count(total, "run"), f.name, strings.Join(places, "; "), f.consequence, cause))
-		}
+		warnings = append(warnings, a.flagWarning(f)...)
 	}
 	for _, p := range a.featured() {
 		warnings = append(warnings, p.warnings()...)

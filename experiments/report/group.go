@@ -23,10 +23,9 @@ type group struct {
 	config   *configs.Group
 	rules    configs.Report
 
-	label     string            // the family, and the swept settings that are not the task's
-	variant   string            // its name, after its folder's if there are several
-	family    string            // that, or what report.names calls it
-	task      map[string]string // the keys of Description that define what is to be learned
+	label     string // the family, and the swept settings that are not the task's
+	variant   string // its name, after its folder's if there are several
+	family    string // that, or what report.names calls it
 	objective string
 	runs      []*run // the finished ones
 
@@ -34,12 +33,11 @@ type group struct {
 	rank         int    // within the problem, from 1
 	confirmation *group // the same setting on reserved seeds, or nil
 
-	drawn     bool
-	color     int
-	legend    string            // the label, without a family that all of the problem share
-	traces    map[string]*trace // by metric, if drawn
-	updates   []update          // a sample of them, if drawn
-	estimates map[string]stats.Estimate
+	drawn   bool
+	color   int
+	legend  string            // the label, without a family that all of the problem share
+	traces  map[string]*trace // by metric, if drawn
+	updates []update          // a sample of them, if drawn
 
 	squaredBias, variance float64 // of the final value estimates; NaN if unknown
 }
@@ -49,7 +47,7 @@ func (a *analysis) newGroup(
 ) *group {
 	g := &group{
 		Group: saved, analysis: a, index: len(a.groups), study: study, config: config, rules: rules,
-		task: saved.Task(), variant: cmp.Or(saved.Variant, saved.Algorithm), estimates: map[string]stats.Estimate{},
+		variant: cmp.Or(saved.Variant, saved.Algorithm),
 	}
 	if g.family = g.naming().of(g.variant); folder != "" && folder != g.variant {
 		g.variant = folder + ": " + g.variant
@@ -87,7 +85,7 @@ func (g *group) settingsWithout(omit func(key string) bool) string {
 
 func (g *group) numbered() bool {
 	const mostSpelled = 2
-	return len(filter(g.Settings, func(s results.Setting) bool { return s.Range != nil })) > mostSpelled
+	return countOf(g.Settings, func(s results.Setting) bool { return s.Range != nil }) > mostSpelled
 }
 
 func (g *group) settingsInFull(omit func(key string) bool) string {
@@ -96,6 +94,9 @@ func (g *group) settingsInFull(omit func(key string) bool) string {
 
 // ownName is what report.names calls the whole setting, if anything.
 func (g *group) ownName(omit func(key string) bool) string {
+	if len(g.naming()) == 0 {
+		return ""
+	}
 	return g.naming()[g.variant+" ("+g.settingsAs(nil, omit)+")"]
 }
 
@@ -123,10 +124,10 @@ func (g *group) fullLabel() string { return g.labelWithout(func(string) bool { r
 
 func (g *group) worldName() string {
 	switch {
-	case g.task["env.name"] != "":
-		return g.naming().of(g.task["env.name"])
-	case g.task["env.generate.family"] != "":
-		return "generated " + g.task["env.generate.family"]
+	case g.Description["env.name"] != "":
+		return g.naming().of(g.Description["env.name"])
+	case g.Description["env.generate.family"] != "":
+		return "generated " + g.Description["env.generate.family"]
 	case g.config.World.Bandit:
 		return "custom bandit"
 	case g.config.World.Layout != nil:
@@ -139,7 +140,7 @@ func (g *group) predicts() bool { return g.Declared().Predicts() }
 
 // has reports whether the group's kind of run has a metric or a measure.
 func (g *group) has(name string) bool {
-	return g.logs(name) || slices.ContainsFunc(g.runs, func(r *run) bool { return !math.IsNaN(r.Value(name)) })
+	return slices.ContainsFunc(g.runs, func(r *run) bool { return !math.IsNaN(r.Value(name)) }) || g.logs(name)
 }
 
 // logs reports whether a name is a column of the group's curves, rather than a measure of whole runs.
@@ -147,33 +148,23 @@ func (g *group) logs(name string) bool {
 	return slices.ContainsFunc(g.runs, func(r *run) bool { _, final := r.Final[name]; return final })
 }
 
-// sample returns a metric or a measure by seed, with diverged runs at its bad end.
-func (g *group) sample(name string) []float64 {
-	if !g.has(name) {
-		return nil
-	}
-	return slices.DeleteFunc(each(g.runs, func(r *run) float64 { return r.score(name) }), math.IsNaN)
+func (g *group) quantity(name string) results.Quantity {
+	return results.Quantity{Group: g.Group, Metric: g.metric(name)}
 }
+
+// sample returns a metric or a measure by seed, with diverged runs at its bad end.
+func (g *group) sample(name string) []float64 { return g.quantity(name).Sample() }
 
 func (g *group) average(name string) float64 { return g.center(name).Of(g.sample(name)) }
 
 // estimate returns the average with its interval, as summary.json has it.
-func (g *group) estimate(name string) stats.Estimate {
-	estimateAll([]*group{g}, name)
-	return g.estimates[name]
-}
+func (g *group) estimate(name string) stats.Estimate { return g.study.Estimates(g.quantity(name))[0] }
 
-// estimateAll works out the estimates that groups still lack. Many at once share their resamples.
+// estimateAll readies many groups' estimates at once, which lets them share their resamples.
 func estimateAll(groups []*group, name string) {
-	const batchSize = 128
-	lacking := filter(groups, func(g *group) bool { _, known := g.estimates[name]; return !known })
-	for _, ofStudy := range partition(lacking, func(g *group) string { return g.study.Dir }) {
-		for batch := range slices.Chunk(ofStudy, batchSize) {
-			samples := each(batch, func(g *group) []float64 { return g.sample(name) })
-			for i, estimate := range batch[0].study.Intervals(batch[0].metric(name).Average, samples...) {
-				batch[i].estimates[name] = estimate
-			}
-		}
+	resampled := filter(groups, func(g *group) bool { return len(g.runs) >= stats.LeastSeeds })
+	for _, ofStudy := range partition(resampled, func(g *group) string { return g.study.Dir }) {
+		ofStudy[0].study.Estimates(each(ofStudy, func(g *group) results.Quantity { return g.quantity(name) })...)
 	}
 }
 
@@ -186,7 +177,7 @@ func (g *group) total(name string) int {
 	return sum
 }
 
-func (g *group) countRuns(is func(*run) bool) int { return len(filter(g.runs, is)) }
+func (g *group) countRuns(is func(*run) bool) int { return countOf(g.runs, is) }
 
 // optimal is the mean optimum, which differs by seed only where a bandit's arms do.
 func (g *group) optimal() float64 {

@@ -14,6 +14,15 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
+func countOf[T any](items []T, is func(T) bool) (n int) {
+	for _, item := range items {
+		if is(item) {
+			n++
+		}
+	}
+	return n
+}
+
 // partition gathers items with equal keys, in the order that they first appear.
 func partition[T any](items []T, key func(T) string) [][]T {
 	var parts [][]T
@@ -28,8 +37,15 @@ func partition[T any](items []T, key func(T) string) [][]T {
 	return parts
 }
 
+// distinct returns the items' keys, each once, in the order that they first appear.
 func distinct[T any](items []T, key func(T) string) []string {
-	return each(partition(items, key), func(part []T) string { return key(part[0]) })
+	names, seen := []string{}, map[string]bool{}
+	for _, item := range items {
+		if name := key(item); !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	return names
 }
 
 // leading returns up to limit of the first items.

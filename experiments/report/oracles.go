@@ -46,7 +46,7 @@ func (a *analysis) sampledFindings() []page.Finding {
 func (p *problem) counterpart() *problem {
 	for _, other := range p.groups[0].analysis.problems {
 		if other.Oracle != p.Oracle && other.objective == p.objective &&
-			maps.Equal(other.groups[0].task, p.groups[0].task) {
+			maps.Equal(other.task, p.task) {
 			return other
 		}
 	}

@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gridtruth/gridtruth/configs"
 	"github.com/gridtruth/gridtruth/experiments/report"
 	"github.com/gridtruth/gridtruth/experiments/results"
 )
@@ -84,6 +86,33 @@ func TestSameResultsGiveTheSameBytes(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+// A study keeps its verdicts and intervals for its summary and its report, but not past a change of its rules.
+func TestTheSummaryAndTheReportShareTheirConclusions(t *testing.T) {
+	study := invent(t, "seeds: 20\nvariants: {high: {agent: q_learning}, low: {agent: sarsa}}",
+		func(group *results.GroupPlan, seed uint64) []float64 {
+			return []float64{0, map[string]float64{"high": 0.95, "low": 0.7}[group.Variant] + 0.001*float64(seed)}
+		})
+	summaries := make(chan *results.Summary)
+	go func() { summaries <- study.Summary() }()
+	w, summary := write(t, study), <-summaries
+	lows := make([]string, len(summary.Groups))
+	for i, group := range summary.Groups {
+		lows[i] = fmt.Sprint(group.Metrics["exact/value"].Low)
+	}
+	w.hasColumn("ranking", "exact/value_low", strings.Join(lows, " "))
+
+	aboutSolving := func(v results.Verdict) bool { return v.Metric == "solved" }
+	if !slices.ContainsFunc(summary.Verdicts, aboutSolving) {
+		t.Errorf("only one variant solves, and the verdicts are %v", summary.Verdicts)
+	}
+	lenient := configs.DefaultReport()
+	lenient.Solved = 0.5
+	check(t, study.Measure(lenient))
+	if verdicts := study.Summary().Verdicts; slices.ContainsFunc(verdicts, aboutSolving) {
+		t.Errorf("both variants solve by the new rule, and the verdicts are %v", verdicts)
+	}
 }
 
 func TestUsersTextStaysText(t *testing.T) {

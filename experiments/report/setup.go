@@ -81,7 +81,7 @@ func (a *analysis) longValuesBlock() []page.Block {
 	table, seen := &page.Table{Columns: []page.Column{{Title: "Name"}, {Title: "Value"}}}, map[string]bool{}
 	for _, p := range a.problems {
 		g := p.groups[0]
-		for _, key := range filter(slices.Sorted(maps.Keys(g.task)), g.tooLongToName) {
+		for _, key := range filter(slices.Sorted(maps.Keys(p.task)), g.tooLongToName) {
 			if word := g.worldWord(key); !seen[word] && strings.Contains(p.label, word) {
 				seen[word], table.Rows = true, append(table.Rows, []page.Cell{page.Text(word), page.Text(g.Named(key))})
 			}

@@ -21,16 +21,20 @@ func sweptKeys(groups []*group) []string {
 	var keys []string
 	for _, g := range groups {
 		for _, setting := range g.Settings {
-			if !sameSetting(g, groups[0], setting.Key) {
+			if !slices.Contains(keys, setting.Key) && !sameSetting(g, groups[0], setting.Key) {
 				keys = append(keys, setting.Key)
 			}
 		}
 	}
-	return unique(keys...)
+	return keys
 }
 
 // valueOf returns a key's value as the user knows it: a file by its name, and a swept value as it was typed.
 func (g *group) valueOf(key string) string {
+	if searched := g.rangeOf(key); searched != nil && searched.Choices == nil { // a number, and so no file
+		drawn, _ := g.settingOf(key)
+		return drawn
+	}
 	if named := g.Named(key); named != g.Description[key] {
 		return named
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gridtruth/gridtruth/experiments/internal/page"
@@ -64,18 +65,19 @@ func metricFields(groups []*group, names ...string) []field {
 	const mostSpacings = 4
 	var fields []field
 	for _, name := range unique(names...) {
-		holders := filter(groups, func(g *group) bool { return g.has(name) })
-		if len(holders) == 0 {
+		holds := func(g *group) bool { return g.has(name) }
+		if !slices.ContainsFunc(groups, holds) {
 			continue
 		}
-		estimateAll(holders, name)
-		title := capitalised(averageOf(groups[0].metric(name), groups...))
-		if isOutcome(groups[0].metric(name)) {
-			title = capitalised(name)
+		title := capitalised(name)
+		if metric := groups[0].metric(name); !isOutcome(metric) { // an outcome is counted, not resampled
+			title = capitalised(averageOf(metric, groups...))
+			estimateAll(groups, name)
 		}
 		var spacings []string
 		if measure.PerEvaluation(name) {
-			spacings = filter(distinct(holders, (*group).spacing), func(s string) bool { return s != "" })
+			spacings = distinct(filter(groups, holds), (*group).spacing)
+			spacings = filter(spacings, func(s string) bool { return s != "" })
 		}
 		if len(spacings) < 2 {
 			fields = append(fields,

@@ -25,23 +25,24 @@ type Digest struct {
 type Ranking struct {
 	World string
 	Table *page.Table
+	More  int // settings that come after the table's
 }
 
 // digest gives the findings across worlds last, next to the answer, or alone where they stand for many worlds.
 func (a *analysis) digest(overall, byWorld []page.Finding) *Digest {
 	d := &Digest{Answer: a.answer(), Findings: overall, Warnings: a.warnings()}
 	if s := a.survey(); s != nil {
-		if d.Rankings = []Ranking{{s.title(), s.table()}}; len(s) <= mostNamed {
+		if d.Rankings = []Ranking{{World: s.title(), Table: s.table()}}; len(s) <= mostNamed {
 			d.Findings = slices.Concat(byWorld, overall)
 		} else {
 			d.Findings = slices.Concat(overall, s.boundFinding())
 		}
 	} else if !a.summarised() {
 		d.Findings = slices.Concat(byWorld, overall)
-		d.Rankings = each(a.featured(), func(p *problem) Ranking { return Ranking{p.label, p.shortRanking()} })
+		d.Rankings = each(a.featured(), (*problem).shortRanking)
 	}
 	for _, u := range filter(a.featuredSuites(), func(u *suite) bool { return u.Worlds > 1 }) {
-		d.Rankings = append(d.Rankings, Ranking{"Across " + u.label + u.footing(), u.aggregateTable()})
+		d.Rankings = append(d.Rankings, Ranking{World: "Across " + u.label + u.footing(), Table: u.aggregateTable()})
 	}
 	return d
 }
@@ -56,11 +57,11 @@ func (a *analysis) summarised() bool {
 const printedRows = 12
 
 // shortRanking gives up the least telling columns, then the objective's interval, and only then cuts the names.
-func (p *problem) shortRanking() *page.Table {
+func (p *problem) shortRanking() Ranking {
 	const objectiveColumn, shortestName = 3, 16
 	name := textField("Setting", (*group).shortLabel)
 	scores := metricFields(p.ranked, append([]string{p.objective}, p.beside()...)...)
-	table := tabulate(p.ranked, append([]field{rankField, name, seedsField}, scores...)...)
+	table := tabulate(leading(p.ranked, printedRows), append([]field{rankField, name, seedsField}, scores...)...)
 	for _, row := range table.Rows {
 		for i := range row {
 			if i != objectiveColumn {
@@ -68,26 +69,24 @@ func (p *problem) shortRanking() *page.Table {
 			}
 		}
 	}
-	printed := &page.Table{Columns: table.Columns, Rows: leading(table.Rows, printedRows)}
-	for !printed.Fits() && len(table.Columns) > objectiveColumn+1 {
+	for !table.Fits() && len(table.Columns) > objectiveColumn+1 {
 		table.Columns = table.Columns[:len(table.Columns)-1]
-		printed.Columns = table.Columns
 		for i, row := range table.Rows {
 			table.Rows[i] = row[:len(table.Columns)]
 		}
 	}
-	if !printed.Fits() {
+	if !table.Fits() {
 		for _, row := range table.Rows {
 			row[len(row)-1].Detail = ""
 		}
 	}
-	full := each(printed.Rows, func(row []page.Cell) string { return page.Printable(row[1].Text) })
-	for room := terminal.Columns; !printed.Fits() && room >= shortestName; room-- {
-		for i, row := range printed.Rows {
+	full := each(table.Rows, func(row []page.Cell) string { return page.Printable(row[1].Text) })
+	for room := terminal.Columns; !table.Fits() && room >= shortestName; room-- {
+		for i, row := range table.Rows {
 			row[1].Text = terminal.Shorten(full[i], room)
 		}
 	}
-	return table
+	return Ranking{World: p.label, Table: table, More: len(p.ranked) - len(table.Rows)}
 }
 
 // Print writes the evidence, then the answer and the page's path, as plain text within 80 columns.
@@ -100,7 +99,7 @@ func (d *Digest) Print(w io.Writer) error {
 		if err := first.Print(&text); err != nil {
 			return err
 		}
-		if rest := len(ranking.Table.Rows) - printedRows; rest > 0 {
+		if rest := len(ranking.Table.Rows) - len(first.Rows) + ranking.More; rest > 0 {
 			fmt.Fprintf(&text, "and %s more in the report\n", whole(rest))
 		}
 	}

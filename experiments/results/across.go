@@ -1,8 +1,6 @@
 package results
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gridtruth/gridtruth/agent"
@@ -49,13 +47,6 @@ func (g *GroupPlan) OfWorld(key string) bool {
 // OwnSettings returns the swept and searched keys but the world's.
 func (g *GroupPlan) OwnSettings() Settings {
 	return slices.DeleteFunc(slices.Clone(g.Settings), func(setting Setting) bool { return g.OfWorld(setting.Key) })
-}
-
-// world is equal for the groups that count as one world across worlds.
-func (g *GroupPlan) world() string {
-	task := g.Task()
-	maps.DeleteFunc(task, func(key, _ string) bool { return !g.OfWorld(key) })
-	return fmt.Sprintf("%q", task)
 }
 
 // Aggregate returns a setting's scores over its worlds. A study of many runs takes fewer resamples.

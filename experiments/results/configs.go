@@ -67,11 +67,11 @@ func (c storedConfigs) define(plan *GroupPlan) (*configs.Group, error) {
 }
 
 func settingsKey(variant string, settings []Setting) string {
-	words := []string{variant}
+	text := appendWord(make([]byte, 0, 256), variant)
 	for _, setting := range settings {
-		words = append(words, setting.Key, setting.Value)
+		text = appendWord(appendWord(text, setting.Key), setting.Value)
 	}
-	return fmt.Sprintf("%q", words)
+	return string(text)
 }
 
 func includes(all, some map[string]string) bool {
@@ -84,14 +84,12 @@ func includes(all, some map[string]string) bool {
 }
 
 // restate gives the group today's description, and keeps the one that its runs are stamped with.
-func (g *GroupPlan) restate(description map[string]string) {
-	if maps.Equal(g.Description, description) {
-		return
-	}
-	if g.Stamp == nil {
+func (g *GroupPlan) restate(description map[string]string) (changed bool) {
+	if changed = !maps.Equal(g.Description, description); changed && g.Stamp == nil {
 		g.Stamp = g.Description
 	}
-	g.Description = description
+	g.Description = description // an equal one too, so that only one stays in memory
+	return changed
 }
 
 // Restate describes the folder's groups with the keys that were added since they were planned,
@@ -143,12 +141,18 @@ func (s *Study) Config() (*configs.Study, error) {
 }
 
 // Adopt spares Config and Configs the building of worlds that the caller already has.
-func (s *Study) Adopt(study *configs.Study) { s.stored.adopt(study) }
+func (s *Study) Adopt(study *configs.Study) {
+	s.stored.adopt(study)
+	s.definitions = nil
+}
 
 // Configs returns the world and settings of every group, the confirmation's and earlier commands'
 // included. Where this program lacks an algorithm, there is no Agent; see also Lacks.
-// Like Config, it builds the worlds once and is not for concurrent use.
+// The first call builds the worlds and restates the groups, so nothing else may use the study meanwhile.
 func (s *Study) Configs() (map[*Group]*configs.Group, error) {
+	if s.definitions != nil {
+		return s.definitions, nil
+	}
 	groups := map[*Group]*configs.Group{}
 	for _, group := range slices.Concat(s.Groups, s.Confirmation) {
 		defined, err := s.stored.define(&group.GroupPlan)
@@ -157,8 +161,10 @@ func (s *Study) Configs() (map[*Group]*configs.Group, error) {
 				return nil, err
 			}
 		}
-		group.restate(defined.Description)
-		groups[group] = defined
+		if groups[group] = defined; group.restate(defined.Description) {
+			s.kept = conclusions{}
+		}
 	}
+	s.definitions = groups
 	return groups, nil
 }

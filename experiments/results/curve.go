@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gridtruth/gridtruth/experiments/internal/output"
 )
@@ -84,14 +86,26 @@ func ReadCurveSoFar(path string, wanted func(metric string) bool) (*Curve, error
 	return parseColumns(path, text[:bytes.LastIndexByte(text, '\n')+1], wanted)
 }
 
+// lineBuffers are reused, since one is several times the size of a short run's metrics.csv.
+var lineBuffers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+
+// cutHeader returns the columns of a metrics.csv, and the text of its rows.
+func cutHeader(text []byte) (header []string, rows []byte, err error) {
+	buffer, _ := lineBuffers.Get().(*bufio.Reader)
+	defer lineBuffers.Put(buffer)
+	buffer.Reset(bytes.NewReader(text))
+	reader := csv.NewReader(buffer)
+	header, err = reader.Read()
+	return header, text[reader.InputOffset():], err
+}
+
 // parseColumns relies on every cell below the header being a bare number or empty.
 func parseColumns(path string, text []byte, wanted func(metric string) bool) (*Curve, error) {
-	reader := csv.NewReader(bytes.NewReader(text))
-	header, err := reader.Read()
+	header, below, err := cutHeader(text)
 	if err != nil {
 		return nil, &DamageError{path, err.Error()}
 	}
-	body := string(text[reader.InputOffset():])
+	body := string(below)
 	rows := strings.Count(body, "\n")
 	curve, kept := &Curve{Steps: make([]int64, 0, rows)}, make([]bool, len(header)-1)
 	for i, name := range header[1:] {
@@ -201,12 +215,20 @@ func (w *CurveWriter) Flush(durable bool) (Checksum, error) {
 func (w *CurveWriter) Close() error { return w.file.Close() }
 
 // csvRow quotes cells of text, and gives no line end.
-func csvRow(cells []string) []byte {
-	safe := make([]string, len(cells))
-	for i, cell := range cells {
-		safe[i] = Cell(cell)
+func csvRow(cells []string) []byte { return csvRows([][]string{cells})[0] }
+
+// csvRows is csvRow for many rows, which share the writer's buffer.
+func csvRows(rows [][]string) [][]byte {
+	var line bytes.Buffer
+	writer, lines := csv.NewWriter(&line), make([][]byte, len(rows))
+	for i, cells := range rows {
+		safe := make([]string, len(cells))
+		for at, cell := range cells {
+			safe[at] = Cell(cell)
+		}
+		line.Reset()
+		_ = writer.WriteAll([][]string{safe}) // a buffer cannot fail
+		lines[i] = bytes.Clone(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
 	}
-	var row bytes.Buffer
-	_ = csv.NewWriter(&row).WriteAll([][]string{safe}) // a buffer cannot fail
-	return bytes.TrimSuffix(row.Bytes(), []byte("\n"))
+	return lines
 }

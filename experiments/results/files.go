@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -64,19 +65,21 @@ func seal(format int, content any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return envelop(format, text), nil
+	return slices.Concat(envelopeStart(format, crc32.ChecksumIEEE(text)), text, []byte(envelopeEnd)), nil
 }
 
-func envelop(format int, content []byte) []byte {
-	const envelope = "{\"format\": %d, \"crc32\": %d, \"content\": %s}\n" // spaced as documented
-	return fmt.Appendf(nil, envelope, format, crc32.ChecksumIEEE(content), content)
+const envelopeEnd = "}\n"
+
+func envelopeStart(format int, crc uint32) []byte {
+	return fmt.Appendf(nil, `{"format": %d, "crc32": %d, "content": `, format, crc) // spaced as documented
 }
 
 // unseal parses the envelope only if it is not just as seal writes it, since that scans the content twice more.
 func unseal(text []byte, format int) (file sealed, err error) {
-	_, content, _ := bytes.Cut(bytes.TrimSuffix(text, []byte("}\n")), []byte(`"content": `))
-	if bytes.Equal(text, envelop(format, content)) {
-		return sealed{format, crc32.ChecksumIEEE(content), content}, nil
+	enclosed, whole := bytes.CutSuffix(text, []byte(envelopeEnd))
+	_, content, _ := bytes.Cut(enclosed, []byte(`"content": `))
+	if crc := crc32.ChecksumIEEE(content); whole && bytes.HasPrefix(text, envelopeStart(format, crc)) {
+		return sealed{format, crc, content}, nil
 	}
 	err = json.Unmarshal(text, &file)
 	return file, err

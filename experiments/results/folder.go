@@ -3,6 +3,7 @@ package results
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -185,7 +186,11 @@ func (f *Folder) Read() (*Run, error) {
 
 func (f *Folder) readRecord() (*record, error) {
 	saved := &record{}
-	if err := readSealed(f.Path(RecordFile), Format, saved); err != nil {
+	content := struct {
+		*record
+		ValueErrors json.RawMessage `json:"value_errors"` // left as text, being most of the numbers
+	}{record: saved}
+	if err := readSealed(f.Path(RecordFile), Format, &content); err != nil {
 		return nil, err
 	}
 	if saved.Identity != fmt.Sprintf("%x", f.identity) {

@@ -63,8 +63,10 @@ func (s *Study) nameFiles(latest []GroupPlan) {
 		group.fileNames = map[string]string{}
 		for key := range group.Description {
 			file := s.inputOf(&group.GroupPlan, key)
+			if file == "" {
+				continue
+			}
 			switch namesakes := current[plain(file)]; {
-			case file == "":
 			case len(namesakes) > 0 && !slices.Contains(namesakes, file):
 				group.fileNames[key] = plain(file) + " (earlier version " + group.shortDigest(key) + ")"
 				group.Outdated = true

@@ -3,7 +3,6 @@ package results
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
 	"io"
 	"slices"
 	"strconv"
@@ -30,7 +29,7 @@ func (s *Study) writeCurves(w io.Writer) error {
 			var columns []string
 			text, err := s.curveText(run)
 			if err == nil {
-				columns, err = csv.NewReader(bytes.NewReader(text)).Read()
+				columns, _, err = cutHeader(text)
 			}
 			if err != nil {
 				return err
@@ -44,14 +43,13 @@ func (s *Study) writeCurves(w io.Writer) error {
 		names = append(names, "oracle")
 	}
 	header := append(csvRow(slices.Concat(names, []string{"seed", "status"}, metrics)), '\n')
-	leads := make([][]byte, len(s.Groups))
+	cells := make([][]string, len(s.Groups))
 	for i, group := range s.Groups {
-		cells := group.leadingCells(keys)
-		if marks {
-			cells = append(cells, cmp.Or(string(group.Oracle), "none"))
+		if cells[i] = group.leadingCells(keys); marks {
+			cells[i] = append(cells[i], cmp.Or(string(group.Oracle), "none"))
 		}
-		leads[i] = csvRow(cells)
 	}
+	leads := csvRows(cells)
 	// A file of plain ASCII needs no mark, and so reads the same in tools that do not expect one.
 	if text := slices.Concat(append(leads, header)...); utf8.RuneCount(text) < len(text) {
 		header = append([]byte(byteOrderMark), header...)
@@ -103,9 +101,7 @@ func (g *Group) leadingCells(keys []string) []string {
 
 // appendRows adds each row of a metrics.csv after lead, with its cells moved to the wanted columns.
 func appendRows(to, lead, text []byte, wanted []string) []byte {
-	reader := csv.NewReader(bytes.NewReader(text))
-	has, _ := reader.Read() // the file's checksum has held
-	rows := text[reader.InputOffset():]
+	has, rows, _ := cutHeader(text) // the file's checksum has held
 	if slices.Equal(has, wanted) {
 		for row := range bytes.Lines(rows) {
 			to = append(append(append(to, lead...), ','), row...)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"unique"
 
 	"golang.org/x/sync/errgroup"
 
@@ -49,6 +50,7 @@ func (s *Study) Measure(rules configs.Report) error {
 		return err
 	}
 	raiseBest(groups)
+	s.kept = conclusions{}
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, group := range groups {
@@ -202,10 +204,11 @@ func (y *storedYardstick) restore(optimal textNumber) *exact.Yardstick {
 	}
 }
 
+// convertValues keeps one copy of each name for all runs.
 func convertValues[To, From ~float64](from map[string]From) map[string]To {
 	to := make(map[string]To, len(from))
 	for name, value := range from {
-		to[name] = To(value)
+		to[unique.Make(name).Value()] = To(value)
 	}
 	return to
 }

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gridtruth/gridtruth/agent"
+	"github.com/gridtruth/gridtruth/configs"
 	"github.com/gridtruth/gridtruth/env"
 	"github.com/gridtruth/gridtruth/experiments/exact"
 	"github.com/gridtruth/gridtruth/experiments/measure"
@@ -55,8 +57,10 @@ type Study struct {
 	Groups       []*Group
 	Confirmation []*Group // winning settings again, on reserved seeds; never part of Groups
 
-	stored storedConfigs
-	inputs map[string]string // the names in inputs/, by the start of their digests
+	stored      storedConfigs
+	definitions map[*Group]*configs.Group // once Configs has found them
+	kept        conclusions
+	inputs      map[string]string // the names in inputs/, by the start of their digests
 	// The worlds of groups whose config this program cannot load.
 	worlds  map[string]*env.World
 	lacking map[*env.World]bool // true if even the table is not the one that its runs had
@@ -80,7 +84,7 @@ type Run struct {
 	Steps    int64        `json:"steps"`
 	Dir      string       `json:"dir"` // relative to the study's folder, with forward slashes
 	Optimal  Number       `json:"optimal"`
-	// What package measure makes of a finished run. docs/outcomes.md defines them.
+	// What package measure makes of a finished run. docs/metrics.md defines them.
 	BestKnown Number          `json:"best_known"`
 	Floor     Number          `json:"floor"`
 	Score     Number          `json:"score"`
@@ -105,25 +109,53 @@ func Read(dir string) (*Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readStudy(dir, manifest, manifest.Groups, manifest.Confirmation)
+	study := newStudy(dir, manifest)
+	if err := study.readRuns(manifest.Groups, manifest.Confirmation); err != nil {
+		return nil, err
+	}
+	return study, study.assess(manifest)
+}
+
+// ReadWithConfig is Read for a caller that will ask for Config or Configs: it loads the config beside the runs.
+func ReadWithConfig(dir string) (*Study, error) {
+	manifest, err := openManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	study := newStudy(dir, manifest)
+	var loading sync.WaitGroup
+	loading.Go(func() { study.stored.load(0) })
+	err = study.readRuns(manifest.Groups, manifest.Confirmation)
+	if loading.Wait(); err == nil {
+		err = study.assess(manifest)
+	}
+	return study, err
 }
 
 // ReadPart is Read for some of a folder's runs. It leaves the others' files alone.
 func ReadPart(dir string, manifest *Manifest, plans []GroupPlan) (*Study, error) {
-	return readStudy(dir, manifest, plans, nil)
+	study := newStudy(dir, manifest)
+	if err := study.readRuns(plans, nil); err != nil {
+		return nil, err
+	}
+	return study, study.assess(manifest)
 }
 
-func readStudy(dir string, manifest *Manifest, plans, confirmation []GroupPlan) (study *Study, err error) {
-	study = &Study{Dir: dir, Name: manifest.Name}
-	study.stored = manifest.storedConfigs(dir, manifest.Version)
-	if study.Groups, err = readGroups(dir, plans); err != nil {
-		return nil, err
+func newStudy(dir string, manifest *Manifest) *Study {
+	return &Study{Dir: dir, Name: manifest.Name, stored: manifest.storedConfigs(dir, manifest.Version)}
+}
+
+func (s *Study) readRuns(plans, confirmation []GroupPlan) (err error) {
+	if s.Groups, err = readGroups(s.Dir, plans); err == nil {
+		s.Confirmation, err = readGroups(s.Dir, confirmation)
 	}
-	if study.Confirmation, err = readGroups(dir, confirmation); err != nil {
-		return nil, err
-	}
-	study.nameFiles(manifest.Groups)
-	return study, study.Measure(study.rules())
+	return err
+}
+
+// assess names the files of the groups that were read, and measures their runs.
+func (s *Study) assess(manifest *Manifest) error {
+	s.nameFiles(manifest.Groups)
+	return s.Measure(s.rules())
 }
 
 func readGroups(dir string, plans []GroupPlan) ([]*Group, error) {
@@ -211,13 +243,16 @@ func (n *Number) UnmarshalJSON(data []byte) error {
 // Metrics maps a metric's name to its value, which may be infinite, or NaN for none.
 type Metrics map[string]float64
 
-// MarshalJSON writes each value as a Number.
+// MarshalJSON writes each value as a Number would be, without a call and a copy for each.
 func (m Metrics) MarshalJSON() ([]byte, error) {
-	numbers := make(map[string]Number, len(m))
+	finite, values := make(map[string]*float64, len(m)), make([]float64, 0, len(m))
 	for name, value := range m {
-		numbers[name] = Number(value)
+		if finite[name] = nil; env.Finite(value) {
+			values = append(values, value)
+			finite[name] = &values[len(values)-1]
+		}
 	}
-	return json.Marshal(numbers)
+	return json.Marshal(finite)
 }
 
 // DamageError names a file that is not as it was written.

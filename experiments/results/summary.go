@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -67,11 +66,11 @@ func (s *Study) Summary() *Summary {
 	summary := &Summary{Format: Format, Name: s.Name}
 	var describing sync.WaitGroup
 	describing.Go(func() { summary.Stage = *s.summarize(s.Groups) })
-	entries := Entries(s)
-	summary.Verdicts = verdictsOf(entries.Decide())
-	summary.AcrossWorlds, summary.Tuning = s.acrossWorlds(entries)
+	judgement := Judge(s)
+	summary.Verdicts = verdictsOf(judgement.Decision)
+	summary.AcrossWorlds, summary.Tuning = s.acrossWorlds(judgement.Entries)
 	describing.Wait()
-	for i, blame := range entries.Blames() {
+	for i, blame := range judgement.Blames {
 		if blame.Clear {
 			summary.Groups[i].MainCause = blame.Cause
 		}
@@ -82,127 +81,128 @@ func (s *Study) Summary() *Summary {
 	return summary
 }
 
-// Intervals returns averages with their intervals. A study of many groups takes fewer resamples.
-func (s *Study) Intervals(average agent.Average, samples ...[]float64) []stats.Estimate {
-	const manyGroups = 100
-	center := verdict.CenterOf(agent.Metric{Average: average})
-	intervals := center.Intervals
-	if len(s.Groups) > manyGroups {
-		intervals = center.RoughIntervals
-	}
-	if average == agent.Share {
-		return stats.ShareIntervals(samples, intervals)
-	}
-	return intervals(samples)
-}
-
 func (s *Study) summarize(groups []*Group) *Stage {
-	stage, declared := &Stage{Runs: runsOf(groups), Groups: make([]GroupSummary, len(groups))}, s.Metrics()
-	for i, group := range groups {
-		counts := map[Status]int{}
-		for _, run := range group.Runs {
-			counts[run.Status]++
+	const together = 64 // groups, whose estimates share their resamples
+	stage, declared := &Stage{Runs: runsOf(groups), Groups: make([]GroupSummary, 0, len(groups))}, s.Metrics()
+	for batch := range slices.Chunk(groups, together) {
+		finals := make([][]Quantity, len(batch))
+		for i, group := range batch {
+			finals[i] = group.finals(declared)
 		}
-		stage.Groups[i] = GroupSummary{
-			Variant: group.Variant, Settings: group.Settings, Trial: group.Trial, Outdated: group.Outdated,
-			Oracle: group.Oracle, Runs: len(group.Runs),
-			Diverged: counts[Diverged], Failed: counts[Failed], Unfinished: counts[Unfinished],
-			Metrics: s.describe(group, declared),
+		estimates := s.Estimates(slices.Concat(finals...)...)
+		for i, group := range batch {
+			stage.Groups = append(stage.Groups, group.summary(finals[i], estimates))
+			estimates = estimates[len(finals[i]):]
 		}
 	}
 	return stage
 }
 
-// describe returns the statistics of every final metric that any of a group's finished runs has.
-func (s *Study) describe(group *Group, declared agent.Metrics) map[string]Statistic {
-	samples, statistics := map[string][]float64{}, map[string]Statistic{}
-	byAverage := map[agent.Average][]string{}
-	metrics := map[string]agent.Metric{}
-	for _, run := range group.finished() {
+// finals returns every final metric that any of the group's finished runs has.
+func (g *Group) finals(declared agent.Metrics) (quantities []Quantity) {
+	seen := map[string]bool{}
+	for _, run := range g.finished() {
 		for name := range run.Final {
-			if _, known := metrics[name]; !known {
-				metrics[name], _ = declared.Lookup(name)
-			}
-			value, statistic := run.Counted(metrics[name]), statistics[name]
-			if math.IsNaN(value) {
-				continue
-			}
-			statistic.Runs++
-			if run.Status == Diverged || math.IsInf(value, 0) && value == verdict.Worst(metrics[name]) {
-				statistic.Last++
-			}
-			samples[name], statistics[name] = append(samples[name], value), statistic
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(samples)) {
-		average := metrics[name].Average
-		byAverage[average] = append(byAverage[average], name)
-	}
-	for average, names := range byAverage {
-		batch := make([][]float64, len(names))
-		for i, name := range names {
-			batch[i] = samples[name]
-		}
-		for i, estimate := range s.Intervals(average, batch...) {
-			statistics[names[i]] = Statistic{
-				Average: averageName(metrics[names[i]]),
-				Mean:    Number(stats.ByMean.Of(batch[i])), IQM: Number(stats.IQM(batch[i])),
-				Low: Number(estimate.Low), High: Number(estimate.High),
-				Runs: len(batch[i]), Last: statistics[names[i]].Last,
+			if !seen[name] {
+				metric, _ := declared.Lookup(name)
+				seen[name], quantities = true, append(quantities, Quantity{g, metric})
 			}
 		}
 	}
-	return statistics
+	return quantities
 }
 
-// mostIndented is the most groups of a summary.json that is indented, which triples the memory that it takes.
+// summary describes the group, given an estimate for each of its finals.
+func (g *Group) summary(finals []Quantity, estimates []stats.Estimate) GroupSummary {
+	counts := map[Status]int{}
+	for _, run := range g.Runs {
+		counts[run.Status]++
+	}
+	statistics := make(map[string]Statistic, len(finals))
+	for i, q := range finals {
+		if sample := q.Sample(); len(sample) > 0 {
+			statistics[q.Metric.Name] = Statistic{
+				Average: averageName(q.Metric), Mean: Number(stats.ByMean.Of(sample)), IQM: Number(stats.IQM(sample)),
+				Low: Number(estimates[i].Low), High: Number(estimates[i].High), Runs: len(sample), Last: q.rankedLast(),
+			}
+		}
+	}
+	return GroupSummary{
+		Variant: g.Variant, Settings: g.Settings, Trial: g.Trial, Outdated: g.Outdated, Oracle: g.Oracle,
+		Runs: len(g.Runs), Diverged: counts[Diverged], Failed: counts[Failed], Unfinished: counts[Unfinished],
+		Metrics: statistics,
+	}
+}
+
+// rankedLast counts the runs that have a value, and diverged or ended at the metric's bad infinity.
+func (q Quantity) rankedLast() (count int) {
+	for _, run := range q.Group.Runs {
+		worst := run.Status.Finished() && run.Counted(q.Metric) == verdict.Worst(q.Metric)
+		if worst && (run.Status == Diverged || math.IsInf(verdict.Worst(q.Metric), 0)) {
+			count++
+		}
+	}
+	return count
+}
+
+// mostIndented is the most groups of a summary.json that is indented, for the sake of its size.
 const mostIndented = 5000
 
 // WriteSummary writes summary.json and curves.csv from the study as it was read: both or neither.
 func (s *Study) WriteSummary(ctx context.Context) error {
 	summary := s.Summary()
 	return output.Stream(ctx, s.Dir, output.Summary, map[string]output.Content{
-		CurvesFile: s.writeCurves,
-		SummaryFile: func(w io.Writer) error {
-			if len(s.Groups) > mostIndented {
-				return summary.stream(w)
-			}
-			encoder := json.NewEncoder(w)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(summary)
-		},
+		CurvesFile:  s.writeCurves,
+		SummaryFile: func(w io.Writer) error { return summary.stream(w, len(s.Groups) <= mostIndented) },
 	})
 }
 
 // stream writes what a json.Encoder would, but holds the text of only one run or group at a time.
-func (s *Summary) stream(w io.Writer) error {
+func (s *Summary) stream(w io.Writer, indented bool) error {
 	frame := *s
 	frame.Stage = Stage{}
-	text, err := json.Marshal(frame)
-	if err != nil {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	if indented {
+		encoder.SetIndent("", "  ")
+	}
+	if err := encoder.Encode(frame); err != nil {
 		return err
 	}
-	before, after, _ := bytes.Cut(text, []byte(`"runs":null,"groups":null`))
-	write := func(text string) error { return output.Bytes([]byte(text))(w) }
+	// The name may hold anything, but no quote without a backslash.
+	opening, rest, _ := bytes.Cut(text.Bytes(), []byte(`"runs":`))
+	parts := bytes.SplitN(rest, []byte("null"), 3) // around the empty runs and the empty groups
 	return cmp.Or(
-		write(string(before)+`"runs":[`), writeElements(w, s.Runs),
-		write(`],"groups":[`), writeElements(w, s.Groups),
-		write("]"+string(after)+"\n"),
+		output.Bytes(slices.Concat(opening, []byte(`"runs":`), parts[0]))(w), writeArray(w, s.Runs, indented),
+		output.Bytes(parts[1])(w), writeArray(w, s.Groups, indented),
+		output.Bytes(parts[2])(w),
 	)
 }
 
-// writeElements writes a JSON array without its brackets.
-func writeElements[T *Run | GroupSummary](w io.Writer, elements []T) error {
-	var separator []byte
-	for _, element := range elements {
-		text, err := json.Marshal(element)
-		if err == nil {
-			_, err = w.Write(append(separator, text...))
+// writeArray writes a field of summary.json's outermost object.
+func writeArray[T *Run | GroupSummary](w io.Writer, elements []T, indented bool) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	var beforeElement, beforeEnd string
+	if indented && len(elements) > 0 {
+		beforeElement, beforeEnd = "\n    ", "\n  "
+		encoder.SetIndent("    ", "  ")
+	}
+	text.WriteByte('[')
+	for i, element := range elements {
+		if i > 0 {
+			text.WriteByte(',')
 		}
-		if err != nil {
+		text.WriteString(beforeElement)
+		if err := encoder.Encode(element); err != nil {
 			return err
 		}
-		separator = []byte(",")
+		text.Truncate(text.Len() - 1) // the encoder's line end
+		if _, err := text.WriteTo(w); err != nil {
+			return err
+		}
 	}
-	return nil
+	text.WriteString(beforeEnd + "]")
+	_, err := text.WriteTo(w)
+	return err
 }

@@ -2,10 +2,12 @@ package results
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"unique"
 
 	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/experiments/measure"
@@ -64,12 +66,12 @@ func Entries(studies ...*Study) verdict.Study {
 			entries.Groups = append(entries.Groups, verdict.Group{
 				Variant:      fmt.Sprintf("%d %s", number, group.Marked(cmp.Or(group.Variant, group.Algorithm))),
 				Oracle:       group.Oracle,
-				Task:         fmt.Sprintf("%q", group.Task()),
+				Task:         group.keyOf(DefinesTask),
 				Objective:    group.rankedBy(rules.RankBy),
 				Runs:         group.Finished(),
 				Confirmation: confirmation,
 				Baseline:     rules.Baseline != "" && group.Variant == rules.Baseline,
-				World:        group.world(),
+				World:        group.keyOf(group.OfWorld),
 				Setting:      settingsKey("", group.OwnSettings()),
 				Changes:      slices.ContainsFunc(group.Runs, (*Run).metChange),
 				ScoredBy:     group.ScoredBy(),
@@ -112,6 +114,27 @@ func (g *GroupPlan) Task() map[string]string {
 	return task
 }
 
+// keyOf is equal for two groups whose descriptions agree in the chosen keys.
+func (g *GroupPlan) keyOf(chosen func(key string) bool) string {
+	keys := make([]string, 0, len(g.Description))
+	for key := range g.Description {
+		if chosen(key) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	text := make([]byte, 0, 256)
+	for _, key := range keys {
+		text = appendWord(appendWord(text, key), g.Description[key])
+	}
+	return unique.Make(string(text)).Value() // thousands of groups may share it
+}
+
+// appendWord puts a word's length before it, so that no two lists of words give one text.
+func appendWord(text []byte, word string) []byte {
+	return append(binary.AppendUvarint(text, uint64(len(word))), word...)
+}
+
 // Finished returns the group's finished runs as package verdict takes them.
 func (g *Group) Finished() []verdict.Run {
 	var runs []verdict.Run
@@ -152,8 +175,10 @@ func (g *Group) ScoredBy() string {
 
 // Counted is Value as an average takes it: a diverged run's final metrics are at their bad end.
 func (r *Run) Counted(metric agent.Metric) float64 {
-	if _, final := r.Final[metric.Name]; final && r.Status == Diverged {
-		return verdict.Worst(metric)
+	if r.Status == Diverged {
+		if _, final := r.Final[metric.Name]; final {
+			return verdict.Worst(metric)
+		}
 	}
 	return r.Value(metric.Name)
 }

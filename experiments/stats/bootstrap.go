@@ -177,23 +177,12 @@ func trim(terms []weightedRank, draws []int, cut int) []weightedRank {
 	return terms[:kept]
 }
 
-// sumRanks sets each member's weighted sum over a table [rank][member].
+// sumRanks sets each member's weighted sum over a table [rank][member]. There is one way for any number
+// of members, so that a sample's interval does not depend on its company, even in the last bit.
 func sumRanks(sums, byRank []float64, terms []weightedRank) {
-	const wide = 8 // members, from which a vector operation repays its call
-	width := len(sums)
-	if width >= wide {
-		clear(sums)
-		for _, term := range terms {
-			floats.AddScaled(sums, float64(term.weight), byRank[term.rank*width:][:width])
-		}
-		return
-	}
-	for member := range sums {
-		sum := 0.0
-		for _, term := range terms {
-			sum += float64(term.weight) * byRank[term.rank*width+member]
-		}
-		sums[member] = sum
+	clear(sums)
+	for _, term := range terms {
+		floats.AddScaled(sums, float64(term.weight), byRank[term.rank*len(sums):][:len(sums)])
 	}
 }
 
