@@ -191,3 +191,15 @@ func TestOptimumIsAnUpperBoundWhereStatesLookAlike(t *testing.T) {
 	write(t, train(t, rest+"env: {name: short-corridor}")).says("is an upper bound")
 	write(t, train(t, rest+"env: {name: frozenlake-4x4}")).omits("upper bound")
 }
+
+func TestAMeanOfFewSeedsSaysWhatItsIntervalCannotKnow(t *testing.T) {
+	const warning = "the intervals of mean regret are too narrow if rare runs lie far from the rest"
+	bandit := func(seeds string) written {
+		return write(t, train(t, "env: {name: bandit-10}\nagent: epsilon_greedy\nsteps: 20\nseeds: "+seeds))
+	}
+	few, many := bandit("10"), bandit("100")
+	few.says("With 10 seeds, "+warning, "a run that comes 1 time in 10,")
+	many.omits(warning)
+	many.captions(true, "That of a mean is right less often where rare runs lie far from the rest")
+	bandit("4").omits(warning) // which has no intervals
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/experiments/internal/page"
 	"github.com/gridtruth/gridtruth/experiments/results"
+	"github.com/gridtruth/gridtruth/experiments/stats"
 )
 
 // flag is something about a run that a reader must know before trusting an average.
@@ -124,12 +125,41 @@ func (a *analysis) warnings() []string {
 	for _, u := range a.featuredSuites() {
 		warnings = append(warnings, u.warnings()...)
 	}
+	warnings = append(warnings, a.rareRunWarning()...)
 	warnings = append(warnings, leading(a.cautions, mostProblems)...)
 	if rest := len(a.problems) - mostProblems; rest > 0 {
 		warnings = append(warnings, fmt.Sprintf("Rankings and curves cover the first %d of %d worlds. "+
 			"The tables of verdicts and of all settings have the others.", mostProblems, len(a.problems)))
 	}
 	return unique(warnings...)
+}
+
+// rareRunWarning limits what the rankings' intervals claim for a mean that is no chance or share, such as regret.
+// From a few seeds, no interval of useful width can allow for a run that they did not show.
+func (a *analysis) rareRunWarning() []string {
+	const manySeeds = 100
+	var means []string
+	seeds := manySeeds
+	for _, p := range a.featured() {
+		for _, name := range append([]string{p.objective}, p.beside()...) {
+			if a.metric(name).Average != agent.Mean {
+				continue
+			}
+			for _, g := range p.groups {
+				if n := len(g.sample(name)); n >= stats.LeastSeeds && n < manySeeds {
+					means, seeds = append(means, "mean "+a.metric(name).Label), min(seeds, n)
+				}
+			}
+		}
+	}
+	if means == nil {
+		return nil
+	}
+	// (1 − 1/n)ⁿ is between 0.32 and 0.37 from five seeds up.
+	return []string{fmt.Sprintf("With %d seeds, the intervals of %s are too narrow if rare runs "+
+		"lie far from the rest. About a third of such studies never see a run that comes 1 time in %[1]d, "+
+		"and their intervals leave out what it costs. More seeds catch rarer runs.",
+		seeds, list(unique(means...), mostNamed))}
 }
 
 func (p *problem) warnings() []string {

@@ -133,7 +133,8 @@ func (a *analysis) subtitle() string {
 	text := count(runs, "run") + " of " + count(len(a.groups), "setting") +
 		". Scores are exact: they come from the world's model, not from sampled episodes."
 	if mostRuns(a.groups) > 1 {
-		text += " An IQM is the mean of the middle half of the seeds, and brackets hold 95% intervals."
+		text += " An IQM is the mean of the middle half of the seeds, and brackets hold 95% intervals. " +
+			"That of a mean is right less often where rare runs lie far from the rest, since the seeds may hold none."
 	}
 	return text
 }

@@ -63,3 +63,38 @@ func TestCoverage(t *testing.T) {
 		})
 	}
 }
+
+// The report says that a mean's interval misses the runs that its seeds did not show, and that more seeds mend it.
+func TestAMeansIntervalKnowsOnlyTheRunsItSaw(t *testing.T) {
+	const studies, usual, stuck = 600, 50.0, 1000.0 // regrets
+	for _, c := range []struct {
+		seeds       int
+		rate        float64 // of runs that hold to a wrong arm
+		least, most float64
+	}{
+		{5, 0, 0.9, 1}, {10, 0, 0.9, 1},
+		{5, 1.0 / 5, 0.58, 0.72}, {10, 1.0 / 10, 0.58, 0.72}, {50, 1.0 / 50, 0.58, 0.72},
+		{100, 1.0 / 10, 0.9, 1},
+	} {
+		random, samples := rand.New(rand.NewPCG(3, 4)), make([][]float64, studies)
+		for i := range samples {
+			for range c.seeds {
+				regret := usual + 10*random.NormFloat64()
+				if random.Float64() < c.rate {
+					regret += stuck
+				}
+				samples[i] = append(samples[i], regret)
+			}
+		}
+		truth, hits := usual+c.rate*stuck, 0.0
+		for _, e := range ByMean.RoughIntervals(samples) {
+			if e.Low <= truth && truth <= e.High {
+				hits += 1.0 / studies
+			}
+		}
+		t.Logf("%d seeds, %.0f%% of runs stuck: %.0f%% covered", c.seeds, 100*c.rate, 100*hits)
+		if hits < c.least || hits > c.most {
+			t.Errorf("that is not from %g to %g", c.least, c.most)
+		}
+	}
+}
