@@ -55,7 +55,8 @@ func sweepAxis(groups []*group, key string) (axis figure.Axis, place func(*group
 	}
 	if len(numbers) < len(names) {
 		place = func(g *group) float64 { return float64(slices.Index(names, g.valueOf(key))) }
-		briefs := distinct(groups, func(g *group) string { return g.brief(key, g.valueOf(key)) })
+		byValue := partition(groups, func(g *group) string { return g.valueOf(key) })
+		briefs := distinct(byValue, func(alike []*group) string { return alike[0].brief(key, alike[0].valueOf(key)) })
 		return groups[0].naming().axis(key, briefs), place
 	}
 	all := each(names, func(name string) float64 { return numbers[name] })
