@@ -69,6 +69,9 @@ func newOperator(m *Model, policy []float64) *operator {
 				own[0].reward = reward
 			}
 		}
+		if !slices.ContainsFunc(own, func(t term) bool { return t != own[0] }) {
+			own = own[:1] // every action does the same, as in a wall
+		}
 		if s > 0 && slices.Equal(own, last) {
 			op.spans[s] = op.spans[s-1]
 			continue
