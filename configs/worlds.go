@@ -127,7 +127,7 @@ func (j *job) checkRoom(w *world) error {
 		states += states / *g.Levels * *g.TestLevels
 	}
 	least := memory.Size{States: states, Actions: env.Directions, Outcomes: states * env.Directions}
-	return env.CheckMemory(j.name, states, least.Table()+j.bytes(least))
+	return env.CheckMemory(j.name+" "+env.Count(states, "state"), least.Table()+j.bytes(least))
 }
 
 func (l *loader) build(w *world) (err error) {

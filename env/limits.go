@@ -18,15 +18,15 @@ const (
 )
 
 // SmallerWorld is the remedy for a world that does not fit in memory.
-const SmallerWorld = "fewer levels or a smaller map"
+const SmallerWorld = "fewer levels or a smaller world"
 
-// CheckMemory refuses work on a world, such as "solving", if the system has fewer bytes left than it takes.
-func CheckMemory(work string, states int, bytes int64) error {
+// CheckMemory refuses work on a world, such as "solving 100 states", if the system has fewer bytes left than it takes.
+func CheckMemory(work string, bytes int64) error {
 	if bytes <= memory.Small { // not worth asking the system
 		return nil
 	}
 	if lack := memory.Shortfall(bytes, memory.Free()); lack != "" {
-		return Invalid("", fmt.Sprintf("%s %d states %s; use %s, or allow more", work, states, lack, SmallerWorld))
+		return Invalid("", fmt.Sprintf("%s %s; use %s, or allow more", work, lack, SmallerWorld))
 	}
 	return nil
 }

@@ -14,7 +14,8 @@ func TestAGoalIsProvedCertainOnlyWhereFollowingThePolicyAgrees(t *testing.T) {
 		if got := e.chain.surelyArrives(m.MDP.Start, limit); got != want {
 			t.Errorf("within %d steps the proof is %v", limit, got)
 		}
-		near(t, "success", must(e.Success(t.Context(), best, limit)), must(e.Episode(t.Context(), best, limit)).Success, 1e-9)
+		followed := must(e.Episode(t.Context(), best, limit))
+		near(t, "success", must(e.Success(t.Context(), best, limit)), followed.Success, 1e-9)
 	}
 
 	r, proved := rand.New(rand.NewPCG(1, 2)), 0

@@ -153,3 +153,6 @@ func (f *factors) solve(b []float64, transposed bool) {
 		x[k], b[f.order[k]] = sum, sum
 	}
 }
+
+// factorBytes returns the memory that load takes.
+func (p *pattern) factorBytes() int64 { return 16*int64(len(p.to)) + 44*int64(p.states()) }

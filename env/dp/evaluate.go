@@ -107,7 +107,7 @@ func (e *Evaluator) solve(ctx context.Context, x []float64, transposed bool) err
 			return ErrTooSlow
 		}
 		if e.factors.pattern != p {
-			if err := env.CheckMemory("solving", len(x), 16*int64(len(p.to))+44*int64(len(x))); err != nil {
+			if err := env.CheckMemory("solving "+env.Count(len(x), "state"), p.factorBytes()); err != nil {
 				return err
 			}
 		}

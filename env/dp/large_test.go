@@ -71,7 +71,8 @@ func TestSolversStopWhenCancelled(t *testing.T) {
 }
 
 func TestFastSweepsGiveThePlainOnesBytes(t *testing.T) {
-	for _, c := range []struct{ side, sweeps int }{{40, 300}, {260, 4}} { // one settles in part, and one is shared among cores
+	// One settles in part, and one is shared among cores.
+	for _, c := range []struct{ side, sweeps int }{{40, 300}, {260, 4}} {
 		for _, inPlace := range []bool{false, true} {
 			m := model(t, field(c.side, -float64(c.side/100)).MDP, 0.9)
 			op, n := newOperator(m, nil), m.MDP.States()

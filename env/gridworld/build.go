@@ -90,7 +90,7 @@ func Build(maps []Map, rules Rules) (*env.World, error) {
 		return nil, err
 	}
 	size := memory.Size{States: states, Actions: env.Directions, Outcomes: outcomes}
-	if err := env.CheckMemory("building", states, size.Table()); err != nil {
+	if err := env.CheckMemory("building "+env.Count(states, "state"), size.Table()); err != nil {
 		return nil, err
 	}
 

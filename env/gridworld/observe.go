@@ -54,7 +54,8 @@ func Observe(observer Observer, layouts ...*env.Layout) ([]*env.Observations, er
 		}
 	}
 	const featureBytes = 6 // a float32, and its share of the sparse copy
-	if err := env.CheckMemory("observing", len(of[0]), featureBytes*int64(len(numbers)*width)); err != nil {
+	work := "storing " + env.Count(len(numbers), "observation")
+	if err := env.CheckMemory(work, featureBytes*int64(len(numbers)*width)); err != nil {
 		return nil, err
 	}
 	shared := env.Observations{

@@ -27,6 +27,10 @@ func (s *Spec) readTable() (*env.World, error) {
 	if err != nil {
 		return nil, err
 	}
+	const parsedBytes = 14 // for each of the file's
+	if err := env.CheckMemory("reading "+path, parsedBytes*int64(len(raw))); err != nil {
+		return nil, err
+	}
 	if bytes.HasPrefix(raw, []byte("PK\x03\x04")) || strings.EqualFold(filepath.Ext(path), ".npz") {
 		return parseNPZ(path, raw, given)
 	}

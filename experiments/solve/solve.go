@@ -112,7 +112,7 @@ func checkMemory(results []*Result) error {
 		states, solver = states+size.States, max(solver, kept+size.Solver())
 		kept += int64(size.States) * int64(24*size.Actions+8) // Q, the policy, its arrows and the values
 	}
-	return env.CheckMemory("solving", states, solver)
+	return env.CheckMemory("solving "+env.Count(states, "state"), solver)
 }
 
 func (o Options) method() (dp.Method, error) {
