@@ -14,6 +14,8 @@ var ErrTooSlow = errors.New("the policy takes too long to end for a world this l
 const (
 	lastResort   = 200_000 // sweeps, where elimination would not fit in memory
 	shortHorizon = 1e4     // steps; up to here 1/(1 − γ) is a usable bound on an episode's length
+	// longestHorizon is the steps past which rounding keeps iteration from the tolerance.
+	longestHorizon = Tolerance / (3 * noise)
 )
 
 // Evaluator computes what policies are worth. One goroutine owns it. On a world that it
@@ -86,6 +88,9 @@ func (e *Evaluator) Occupancy(ctx context.Context, d []float64) (bool, error) {
 // solve finds x = b + Wx, or the same with Wᵀ. A large world iterates for about as long as
 // elimination would take on a grid, and then eliminates after all.
 func (e *Evaluator) solve(ctx context.Context, x []float64, transposed bool) error {
+	if err := e.factorIfTooLong(ctx); err != nil {
+		return err
+	}
 	if !e.factored {
 		var p *pattern
 		if e.eliminate {
@@ -106,12 +111,7 @@ func (e *Evaluator) solve(ctx context.Context, x []float64, transposed bool) err
 			}
 			return ErrTooSlow
 		}
-		if e.factors.pattern != p {
-			if err := env.CheckMemory("solving "+env.Count(len(x), "state"), p.factorBytes()); err != nil {
-				return err
-			}
-		}
-		if err := e.factors.factor(ctx, p, &e.chain); err != nil {
+		if err := e.factor(ctx, p); err != nil {
 			return err
 		}
 		e.factored, e.residual = true, 0
@@ -121,10 +121,41 @@ func (e *Evaluator) solve(ctx context.Context, x []float64, transposed bool) err
 	return nil
 }
 
+func (e *Evaluator) factor(ctx context.Context, p *pattern) error {
+	if e.factors.pattern != p {
+		if err := env.CheckMemory("solving "+env.Count(p.states(), "state"), p.factorBytes()); err != nil {
+			return err
+		}
+	}
+	return e.factors.factor(ctx, p, &e.chain)
+}
+
+// factorIfTooLong spares iteration a chain that it would give up on, such as a walk at random in a maze at γ = 1.
+// It looks only where elimination has already proved cheap, and changes no result.
+func (e *Evaluator) factorIfTooLong(ctx context.Context) error {
+	if e.factored || e.eliminate || e.horizon > 0 || 1/(1-e.Gamma) <= shortHorizon {
+		return nil
+	}
+	p := e.cheapPlan()
+	if p == nil {
+		return nil
+	}
+	if err := e.factor(ctx, p); err != nil {
+		return err
+	}
+	length := make([]float64, len(e.b))
+	for s := range length {
+		length[s] = 1 / e.chain.leave[s]
+	}
+	e.factors.solve(length, false)
+	e.factored = Scale(length) > 1.01*longestHorizon
+	return nil
+}
+
 // iterate solves to a proven bound. The error is (I − γP)⁻¹ times the residual, and the rows of
 // that matrix sum to at most the horizon. This bounds values in the sup norm, and occupancies in the 1-norm.
 func (e *Evaluator) iterate(ctx context.Context, x []float64, transposed bool, sweeps int) (bool, error) {
-	if err := e.boundHorizon(ctx, sweeps); err != nil || e.horizon == 0 || 3*noise*e.horizon > Tolerance {
+	if err := e.boundHorizon(ctx, sweeps); err != nil || e.horizon == 0 || e.horizon > longestHorizon {
 		return false, err
 	}
 	c, allowed := &e.chain, max(e.accuracy/e.horizon, 2*noise)

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/gridtruth/gridtruth/env/worlds"
 )
 
 // eliminating returns a model that takes the small-world path whatever its size.
@@ -102,4 +105,17 @@ func BenchmarkSolve1000x1000(b *testing.B) {
 			b.Fatal("not converged")
 		}
 	}
+}
+
+func TestAWalkTooLongToIterateIsNotTriedTwice(t *testing.T) {
+	corridor := worlds.Rows{"S" + strings.Repeat(".", smallComponent) + "G"}
+	m := model(t, must(worlds.Build(worlds.Spec{Map: corridor, StepReward: new(-1.0)})).MDP, 1)
+	first := must(m.Evaluate(t.Context(), Uniform(m.MDP)))
+	e, again := m.NewEvaluator(), make([]float64, m.MDP.States())
+	must(0, e.Values(t.Context(), first.Policy, again))
+	if iterated := e.krylov.r != nil; iterated || !slices.Equal(again, first.Values) {
+		t.Errorf("the second solve gives %v for %v; it iterated: %v", again[0], first.Values[0], iterated)
+	}
+	const n = smallComponent + 1 // a lazy walk from a reflecting end takes 2n(n + 1) steps
+	near(t, "the start", again[0]/(1-2*n*(n+1)), 1, 1e-9)
 }

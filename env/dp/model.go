@@ -48,9 +48,19 @@ func NewModel(ctx context.Context, mdp *env.MDP, gamma float64) (*Model, error) 
 	if largestComponent(mdp) > smallComponent {
 		return m, nil
 	}
-	p, err := m.plan(ctx)
-	m.eliminate = p != nil && p.work <= typicalSweeps*float64(len(mdp.Outcomes))
+	_, err := m.plan(ctx)
+	m.eliminate = m.cheapPlan() != nil
 	return m, err
+}
+
+// cheapPlan returns the order of elimination if it has been planned, and costs less than iteration.
+func (m *Model) cheapPlan() *pattern {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.pattern == nil || m.pattern.work > typicalSweeps*float64(len(m.MDP.Outcomes)) {
+		return nil
+	}
+	return m.pattern
 }
 
 // plan returns the order of elimination that serves every policy.
