@@ -27,14 +27,14 @@ func (d *Distinct) Row(observation int32) int32 {
 // Rows sets rows to the Row of each observation. Whether one is new is hard to predict, so it
 // does not branch on that.
 func (d *Distinct) Rows(rows, observations []int32) {
-	seen, count := d.seen[:cap(d.seen)], int32(len(d.seen))
+	rowAfter, seen, count := d.rowAfter, d.seen[:cap(d.seen)], int32(len(d.seen))
 	for i, observation := range observations {
-		after := d.rowAfter[observation]
+		after := rowAfter[observation]
 		isNew := (after - 1) >> 31 // −1 or 0
 		seen[count] = observation
 		count -= isNew
 		after |= count & isNew
-		d.rowAfter[observation], rows[i] = after, after-1
+		rowAfter[observation], rows[i] = after, after-1
 	}
 	d.seen = seen[:count]
 }

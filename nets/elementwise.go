@@ -10,56 +10,42 @@ import (
 	"github.com/gridtruth/gridtruth/internal/simd"
 )
 
-// nativeKernels runs gorgonia's own element-wise operations, by the first word of their String.
+// chained and nativeKernels run gorgonia's own element-wise operations, by the first word of their String.
+var chained = map[string]simd.Operation{
+	"+": simd.Add, "-": simd.Sub, "⊙": simd.Mul, "÷": simd.Div,
+	"==": simd.Equal, "<": simd.Less, "MinBetween": simd.Min, "MaxBetween": simd.Max,
+	"neg": simd.Neg, "abs": simd.Abs, "exp": simd.Exponential,
+}
+
 var nativeKernels = map[string]kernel{
-	"+":          binary(simd.Add),
-	"-":          binary(simd.Sub),
-	"⊙":          binary(simd.Mul),
-	"÷":          binary(simd.Div),
-	"^":          eachPair(math.Pow),
-	"==":         binary(simd.Equal),
-	"<":          binary(simd.Less),
-	"<=":         eachPair(atMost),
-	"MinBetween": binary(simd.Min),
-	"MaxBetween": binary(simd.Max),
-	"neg":        unary(func(dst, x []float32) { simd.Scale(dst, x, -1) }),
-	"abs":        unary(func(dst, x []float32) { simd.Scale(dst, x, -1); simd.Max(dst, dst, x) }),
-	"sign":       each(func(x float64) float64 { return less(0, x) - less(x, 0) }),
-	"sqrt":       each(math.Sqrt),
-	"exp":        unary(simd.Exp),
-	"ln":         each(math.Log),
-	"tanh":       unary(simd.Tanh),
-	"sigmoid":    each(sigmoid),
-	"softplus":   each(softplus),
+	"^":        eachPair(math.Pow),
+	"<=":       eachPair(atMost),
+	"sign":     each(func(x float64) float64 { return less(0, x) - less(x, 0) }),
+	"sqrt":     each(math.Sqrt),
+	"ln":       each(math.Log),
+	"tanh":     unary(simd.Tanh.Apply),
+	"sigmoid":  each(sigmoid),
+	"softplus": each(softplus),
 }
 
 // zeroRules says where an operation gives 0 in place of floating point's NaN.
-var zeroRules = map[string]func(x, y float32) bool{
-	"⊙": func(x, y float32) bool { return x == 0 || y == 0 },
-	"÷": func(x, _ float32) bool { return x == 0 },
-	"-": func(x, y float32) bool { return x == y },
+var zeroRules = map[simd.Operation]func(x, y float32) bool{
+	simd.Mul: func(x, y float32) bool { return x == 0 || y == 0 },
+	simd.Div: func(x, _ float32) bool { return x == 0 },
+	simd.Sub: func(x, y float32) bool { return x == y },
 }
 
-// nativeInstruction returns an operation's instruction, without its buffers.
-func nativeInstruction(op gorgonia.Op) instruction {
+func nativeInstruction(op gorgonia.Op, out *buffer, in []*buffer) instruction {
 	name, _, _ := strings.Cut(op.String(), " ")
-	run, known := nativeKernels[name]
-	if !known {
+	operation, chains := chained[name]
+	if !chains && nativeKernels[name] == nil {
 		panic(fmt.Sprintf("nets: no kernel for gorgonia's operation %v", op))
 	}
-	return instruction{run: run, isZero: zeroRules[name]}
+	return instruction{run: nativeKernels[name], operation: operation, out: out, in: in}
 }
 
-// unary and binary must not be inlined, or the calls in their closures would not be.
-//
-//go:noinline
 func unary(run func(dst, x []float32)) kernel {
-	return func(out *buffer, in []*buffer) { run(out.window(), in[0].rest()) }
-}
-
-//go:noinline
-func binary(run func(dst, x, y []float32)) kernel {
-	return func(out *buffer, in []*buffer) { run(out.window(), in[0].rest(), in[1].rest()) }
+	return func(out *buffer, in []*buffer) { run(out.window(), in[0].window()) }
 }
 
 func each(f func(x float64) float64) kernel {
@@ -71,11 +57,12 @@ func each(f func(x float64) float64) kernel {
 }
 
 func eachPair(f func(x, y float64) float64) kernel {
-	return binary(func(dst, x, y []float32) {
+	return func(out *buffer, in []*buffer) {
+		dst, x, y := out.window(), in[0].window(), in[1].window()
 		for i := range dst {
 			dst[i] = float32(f(float64(x[i]), float64(y[i])))
 		}
-	})
+	}
 }
 
 func indicator(holds bool) float64 {

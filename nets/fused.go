@@ -14,11 +14,12 @@ import (
 // fusedOp is an operation of our own in a gorgonia graph. Like any gorgonia operation, it gives
 // its derivative as more nodes of the graph.
 type fusedOp struct {
-	name string // with the operands and the shape, it must tell this operation from every other
-	rows *axis
-	cols int
-	run  kernel
-	// inPlace lets the result overwrite the first operand, which nothing else may read. That keeps a pass in cache.
+	name      string // with the operands and the shape, it must tell this operation from every other
+	rows      *axis
+	cols      int
+	run       kernel // nil for a byproduct
+	byproduct int    // which of its operand's it is
+	// inPlace has the result overwrite the first operand, which nothing else may read. It is never an output.
 	inPlace bool
 	// derivative returns a node for each operand. It is nil where only gradients use the operation.
 	derivative func(in gorgonia.Nodes, out, grad *gorgonia.Node) gorgonia.Nodes
@@ -29,6 +30,11 @@ type fusedOp struct {
 func (op fusedOp) on(operands ...*gorgonia.Node) *gorgonia.Node {
 	op.arity = len(operands)
 	return gorgonia.Must(gorgonia.ApplyOp(&op, operands...))
+}
+
+// byproduct is a further result of an operation, whose kernel finds the buffer among its output's byproducts.
+func byproduct(of *gorgonia.Node, index int, rows *axis, cols int) *gorgonia.Node {
+	return fusedOp{name: fmt.Sprint("byproduct ", index), rows: rows, cols: cols, byproduct: index}.on(of)
 }
 
 func width(node *gorgonia.Node) int { return node.Shape()[1] }

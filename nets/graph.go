@@ -39,12 +39,11 @@ type buffer struct {
 	rows   *axis
 	cols   int
 	stride int // cols, or 0 for scratch space that holds only the current window
+
+	byproducts [2]*buffer // what its instruction also computes
 }
 
-func (b *buffer) window() []float32 { return b.rest()[:b.rows.count*b.cols] }
-
-// rest begins where the window does, and may run past it.
-func (b *buffer) rest() []float32 { return b.data[b.rows.from*b.stride:] }
+func (b *buffer) window() []float32 { return b.data[b.rows.from*b.stride:][:b.rows.count*b.cols] }
 
 // graph is a gorgonia graph, with a buffer for each input and for each node compiled so far.
 type graph struct {

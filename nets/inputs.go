@@ -21,7 +21,7 @@ func (l *Loss) Output(network Network) Expr {
 	if at < 0 {
 		gorgoniaLock.Lock()
 		defer gorgoniaLock.Unlock()
-		node, b := l.graph.input(l.rows, network.Width())
+		node, b := l.graph.allocated(l.rows, network.Width())
 		at, l.networks = len(l.networks), append(l.networks, lossNetwork{Network: network, node: node, output: b})
 	}
 	return Expr{loss: l, node: l.networks[at].node, rows: l.rows}

@@ -16,23 +16,17 @@ const (
 	identity Activation = ""
 )
 
-// activations gives each one's kernel, and the kernel of x times its slope where its output is y.
-var activations = map[Activation]struct {
-	apply func(dst, x []float32)
-	slope func(dst, x, y []float32)
-}{
-	Tanh:     {simd.Tanh, simd.TanhSlope},
-	ReLU:     {simd.ReLU, simd.ReLUSlope},
-	identity: {apply: func(_, _ []float32) {}},
-}
+var activations = map[Activation]simd.Activation{Tanh: simd.Tanh, ReLU: simd.ReLU, identity: simd.Identity}
 
-// layerOps builds the operations of a network, whose rows are observations. Those that sum
-// over the rows start afresh in the first window and add to their result in later ones.
+// layerOps builds the operations of a network, whose rows are observations.
 type layerOps struct {
 	rows         *axis
 	observations []int32       // by row
 	sparse       *Sparse       // the observations' inputs, for lookup; nil if they are one-hot
 	standardized *Standardized // read in place of those, if set
+
+	ownsGrad bool    // see MLP.OwnGrad
+	written  []int32 // while it does, the observations of the last Backward
 }
 
 func (l *layerOps) window() []int32 { return l.observations[l.rows.from:][:l.rows.count] }
@@ -46,59 +40,44 @@ func (l *layerOps) features(table *gorgonia.Node) *gorgonia.Node {
 
 // dense is activation(x·weight + bias).
 func (l *layerOps) dense(activation Activation, x, weight, bias *gorgonia.Node) *gorgonia.Node {
-	activate := activations[activation].apply
+	f, head := activations[activation], simd.NewHead(width(x), width(weight))
 	return fusedOp{
 		name: "dense " + string(activation), rows: l.rows, cols: width(weight),
 		run: func(out *buffer, in []*buffer) {
-			multiply(out, in[0], in[1], in[2].data, 0)
-			activate(out.window(), out.window())
+			y, x, weight, bias := out.window(), in[0].window(), in[1].data, in[2].data
+			if !head.Forward(y, x, weight, bias, l.rows.count) {
+				multiply(y, x, weight, bias, 0, l.rows.count, in[0].cols, out.cols)
+			}
+			f.Apply(y, y)
 		},
 		derivative: func(_ gorgonia.Nodes, out, grad *gorgonia.Node) gorgonia.Nodes {
-			grad = l.timesSlope(activation, grad, out)
-			return gorgonia.Nodes{l.product(grad, transposed(weight)), l.crossProduct(x, grad), l.columnSums(grad)}
+			return l.denseGradients(f, grad, out, x, weight)
 		},
 	}.on(x, weight, bias)
 }
 
 // lookup is dense for one-hot or sparse inputs: it reads only the rows of the weight that count.
 func (l *layerOps) lookup(activation Activation, weight, bias *gorgonia.Node) *gorgonia.Node {
-	activate, shifted := activations[activation].apply, simd.Alloc(width(weight))
+	f, shifted := activations[activation], simd.Alloc(width(weight))
 	return fusedOp{
 		name: "lookup " + string(activation), rows: l.rows, cols: width(weight),
 		run: func(out *buffer, in []*buffer) {
+			y, weight, bias := out.window(), in[0].data, in[1].data
 			switch {
 			case l.standardized != nil:
-				l.standardized.multiply(out.window(), in[0].data, in[1].data, shifted, l.window(), l.rows.from == 0)
+				l.standardized.multiply(y, weight, bias, shifted, l.window(), l.rows.from == 0)
 			case l.sparse != nil:
-				l.sparse.Multiply(out.window(), in[0].data, in[1].data, l.window())
+				l.sparse.Multiply(y, weight, bias, l.window())
 			default:
-				simd.LookUp(out.window(), in[0].data, in[1].data, l.window())
+				f.LookUp(y, weight, bias, l.window())
+				return
 			}
-			activate(out.window(), out.window())
+			f.Apply(y, y)
 		},
 		derivative: func(_ gorgonia.Nodes, out, grad *gorgonia.Node) gorgonia.Nodes {
-			grad = l.timesSlope(activation, grad, out)
-			return gorgonia.Nodes{l.addRows(grad, weight.Shape()[0]), l.columnSums(grad)}
+			return l.lookupGradients(f, grad, out, weight)
 		},
 	}.on(weight, bias)
-}
-
-// addRows is inputsᵀ·x, for lookup's inputs.
-func (l *layerOps) addRows(x *gorgonia.Node, inputs int) *gorgonia.Node {
-	rows, total := fixedAxis(inputs), simd.Alloc(width(x))
-	return fusedOp{name: "addRows", rows: rows, cols: width(x), run: func(out *buffer, in []*buffer) {
-		if l.rows.from == 0 {
-			clear(out.data)
-		}
-		switch {
-		case l.standardized != nil:
-			l.standardized.addOuters(out.data, in[0].window(), total, l.window())
-		case l.sparse != nil:
-			l.sparse.AddOuters(out.data, in[0].window(), l.window(), out.cols)
-		default:
-			simd.AddRows(out.data, in[0].window(), l.window(), out.cols)
-		}
-	}}.on(x)
 }
 
 // timesSlope is x times the activation's slope where its output is y.
@@ -106,73 +85,26 @@ func (l *layerOps) timesSlope(activation Activation, x, y *gorgonia.Node) *gorgo
 	if activation == identity {
 		return x
 	}
-	run := binary(activations[activation].slope)
-	return fusedOp{name: "slope " + string(activation), rows: l.rows, cols: width(x), run: run, inPlace: true}.on(x, y)
-}
-
-// product is x·weight.
-func (l *layerOps) product(x, weight *gorgonia.Node) *gorgonia.Node {
-	return fusedOp{name: "product", rows: l.rows, cols: width(weight), run: func(out *buffer, in []*buffer) {
-		multiply(out, in[0], in[1], nil, 0)
-	}}.on(x, weight)
+	f, unread := activations[activation], simd.Alloc(width(x))
+	return fusedOp{
+		name: "slope " + string(activation), rows: l.rows, cols: width(x), inPlace: true,
+		run: func(out *buffer, in []*buffer) { f.Slope(out.window(), in[1].window(), unread, l.rows.count) },
+	}.on(x, y)
 }
 
 // plusProduct is sum + x·weight.
 func (l *layerOps) plusProduct(sum, x, weight *gorgonia.Node) *gorgonia.Node {
 	return fusedOp{name: "plusProduct", rows: l.rows, cols: width(weight), run: func(out *buffer, in []*buffer) {
-		multiply(out, in[1], in[2], in[0].window(), out.cols)
+		multiply(out.window(), in[1].window(), in[2].data, in[0].window(), out.cols, l.rows.count, in[1].cols, out.cols)
 	}}.on(sum, x, weight)
 }
 
-func multiply(out, x, weight *buffer, start []float32, startStride int) {
-	p := simd.Product{
-		C: out.window(), A: x.window(), B: weight.data, Start: start, StartStride: startStride,
-		Rows: out.rows.count, Cols: out.cols, Depth: x.cols, ARow: x.cols, ACol: 1,
-	}
+// multiply sets dst = start + x·weight, where x is rows × depth and weight is depth × cols.
+func multiply(dst, x, weight, start []float32, startStride, rows, depth, cols int) {
+	var p simd.Product // a literal would be built aside and copied, which stalls the processor
+	p.C, p.A, p.B, p.Start, p.StartStride = dst, x, weight, start, startStride
+	p.Rows, p.Cols, p.Depth, p.ARow, p.ACol = rows, cols, depth, depth, 1
 	p.Run()
-}
-
-// crossProduct is xᵀ·y.
-func (l *layerOps) crossProduct(x, y *gorgonia.Node) *gorgonia.Node {
-	if width(y) < 8 && width(x) > width(y) { // too few columns to fill a vector
-		return transposed(l.crossProduct(y, x))
-	}
-	spare := simd.Alloc(simd.SpareSize(width(x), l.rows.block))
-	rows := fixedAxis(width(x))
-	return fusedOp{name: "crossProduct", rows: rows, cols: width(y), run: func(out *buffer, in []*buffer) {
-		l.sumOverRows(out, in[0].window(), in[0].cols, in[1], spare)
-	}}.on(x, y)
-}
-
-// columnSums is 1ᵀ·x.
-func (l *layerOps) columnSums(x *gorgonia.Node) *gorgonia.Node {
-	one := []float32{1}
-	return fusedOp{name: "columnSums", rows: fixedAxis(1), cols: width(x), run: func(out *buffer, in []*buffer) {
-		l.sumOverRows(out, one, 0, in[0], nil)
-	}}.on(x)
-}
-
-func (l *layerOps) sumOverRows(out *buffer, x []float32, xStride int, y *buffer, spare []float32) {
-	p := simd.Product{
-		C: out.data, A: x, B: y.window(), Spare: spare,
-		Rows: out.rows.count, Cols: out.cols, Depth: y.rows.count, ARow: 1, ACol: xStride,
-	}
-	if l.rows.from > 0 {
-		p.Start, p.StartStride = out.data, out.cols
-	}
-	p.Run()
-}
-
-// transposed is xᵀ, for an x that has a fixed number of rows.
-func transposed(x *gorgonia.Node) *gorgonia.Node {
-	rows := fixedAxis(width(x))
-	return fusedOp{name: "transposed", rows: rows, cols: x.Shape()[0], run: func(out *buffer, in []*buffer) {
-		if out.cols == 1 || in[0].cols == 1 {
-			copy(out.data, in[0].data)
-			return
-		}
-		simd.Transpose(out.data, in[0].data, out.cols, in[0].cols)
-	}}.on(x)
 }
 
 func gatherRows(dst, table []float32, rows []int32, cols int) {

@@ -78,6 +78,8 @@ func (l *Loss) Compile(loss Expr, also ...Expr) {
 		}
 	}
 
+	l.forward = l.forward.fused()
+
 	reached := map[*gorgonia.Node]bool{}
 	l.graph.markReached(bySample, reached)
 	var trained []*lossNetwork
@@ -91,7 +93,7 @@ func (l *Loss) Compile(loss Expr, also ...Expr) {
 		return
 	}
 	gradients := pullBack(bySample, l.share.node, outputs)
-	l.backward = l.graph.compile(true, gradients...)
+	l.backward = l.graph.compile(true, gradients...).fused()
 	for i, gradient := range gradients {
 		trained[i].gradient = l.graph.buffers[gradient]
 	}
@@ -100,9 +102,7 @@ func (l *Loss) Compile(loss Expr, also ...Expr) {
 // Uses reports whether the compiled loss computes or reads x, so that an input nobody reads need not be filled.
 func (l *Loss) Uses(x Expr) bool {
 	b := l.graph.buffers[x.node]
-	return slices.Contains(l.results, b) || slices.ContainsFunc(l.forward, func(step instruction) bool {
-		return step.out == b || slices.Contains(step.in, b)
-	})
+	return slices.Contains(l.results, b) || l.forward.uses(b)
 }
 
 // Forward evaluates the loss on a batch of at least one sample. actions is nil if no Gather
@@ -111,8 +111,9 @@ func (l *Loss) Forward(observations, actions []int32) {
 	l.distinct.Reset()
 	rowOf := l.rowOf[:len(observations)]
 	l.distinct.Rows(rowOf, observations)
+	entryOf, width := l.entryOf[:len(actions)], int32(l.actions)
 	for sample, action := range actions {
-		l.entryOf[sample] = rowOf[sample]*int32(l.actions) + action
+		entryOf[sample] = rowOf[sample]*width + action
 	}
 	if l.ownEntryOf != nil {
 		for sample, action := range actions {
@@ -144,17 +145,21 @@ func (l *Loss) Weights() []float32 { return l.samples.weights }
 func (l *Loss) Repeat() {
 	seen, together := l.distinct.seen, l.pair.Gains(l.rows.count)
 	if together {
-		l.paired[0].output.data, l.paired[1].output.data = l.pair.Forward(seen, seen)
+		first, second := l.pair.Forward(seen, seen)
+		copy(l.paired[0].output.data, first)
+		copy(l.paired[1].output.data, second)
 	}
 	for _, network := range l.networks {
 		if !together || !network.paired {
-			network.output.data = network.Forward(seen)
+			copy(network.output.data, network.Forward(seen)[:len(seen)*network.output.cols])
 		}
 	}
 	for _, scalar := range l.scalars {
 		scalar.refresh()
 	}
-	l.forward.runWithZeroRules(l.inputsAreSound)
+	if l.forward.run() && l.inputsAreSound() {
+		l.forward.runWithZeroRules()
+	}
 }
 
 // inputsAreSound is false once a run has diverged. The rules for 0 must not hide that.
@@ -170,10 +175,8 @@ func (l *Loss) inputsAreSound() bool {
 // Backward sets each network's gradient to that of the loss as last evaluated, which is 0 for a network that
 // the loss reads only through StopGradient or not at all.
 func (l *Loss) Backward() {
-	l.backward.run() // any NaN that matters reaches a gradient, so it is enough to look there
-	undefined := func(n lossNetwork) bool { return n.gradient != nil && simd.HasNaN(n.gradient.window()) }
-	if slices.ContainsFunc(l.networks, undefined) {
-		l.backward.runWithZeroRules(l.inputsAreSound)
+	if l.backward.run() && l.inputsAreSound() {
+		l.backward.runWithZeroRules()
 	}
 	together := l.pair.Gains(l.rows.count)
 	if together {

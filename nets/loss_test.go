@@ -3,6 +3,7 @@ package nets
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gorgonia.org/gorgonia"
@@ -95,6 +96,19 @@ func TestABatchAllocatesNothing(t *testing.T) {
 		e.actor.Tangent(e.actor.Grad)
 	}); allocations != 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestElementWiseStepsRunAsAFewChains(t *testing.T) {
+	e := newClippedLoss(Inputs{}, 5, 5, 20)
+	chains, steps := 0, 0
+	for _, step := range slices.Concat(e.forward, e.backward) {
+		if step.parts != nil {
+			chains, steps = chains+1, steps+len(step.parts)
+		}
+	}
+	if chains == 0 || steps < 4*chains {
+		t.Errorf("%d steps make %d chains", steps, chains)
 	}
 }
 

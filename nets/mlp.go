@@ -43,13 +43,10 @@ type MLP struct {
 	layers  gorgonia.Nodes // the features (nil if one-hot or sparse), then each layer's output
 	weights gorgonia.Nodes
 
-	forward, backward, tangent pass
+	forward, backward, tangent program
 	output, seed, pushed       *buffer
 	direction                  []float32 // the v of J·v, laid out like Params
 }
-
-// pass is a program, split by how often each part has to run.
-type pass struct{ before, eachBlock, after program }
 
 // NewMLP compiles a network for batches of up to capacity rows. params and grad have
 // shape.Size() entries; grad is nil for a network that only runs forward.
@@ -76,7 +73,7 @@ func NewMLP(shape Shape, inputs Inputs, params, grad []float32, capacity int) *M
 		layers = append(layers, m.layer(m.activation(i), layers[i], weights[2*i], weights[2*i+1]))
 	}
 	output := layers[len(layers)-1]
-	m.forward = m.split(m.graph.compile(grad != nil, output))
+	m.forward = m.graph.compile(grad != nil, output)
 	m.output = m.graph.buffers[output]
 	if grad == nil {
 		return m
@@ -85,11 +82,11 @@ func NewMLP(shape Shape, inputs Inputs, params, grad []float32, capacity int) *M
 	var seed *gorgonia.Node
 	seed, m.seed = m.graph.allocated(m.ops.rows, shape.Outputs)
 	gradients := pullBack(output, seed, weights)
-	m.backward = m.split(m.graph.compile(false, gradients...))
+	m.backward = m.graph.compile(false, gradients...)
 	for i, layer := range shape.Layers(grad) {
 		m.graph.buffers[gradients[2*i]].data, m.graph.buffers[gradients[2*i+1]].data = layer.Weight, layer.Bias
 	}
-	m.layers, m.weights = layers, weights
+	m.layers, m.weights, m.ops.written = layers, weights, make([]int32, 0, capacity)
 	return m
 }
 
@@ -119,34 +116,13 @@ func (m *MLP) leaves(flat []float32) (nodes gorgonia.Nodes) {
 	return nodes
 }
 
-// split sorts a program's instructions: work on weights alone comes before the blocks of rows,
-// and work on sums over the rows after them.
-func (m *MLP) split(p program) (parts pass) {
-	byRow := func(b *buffer) bool { return b.rows == m.ops.rows }
-	summed := func(b *buffer) bool {
-		return slices.ContainsFunc(parts.eachBlock, func(step instruction) bool { return step.out == b })
-	}
-	for _, step := range p {
-		switch {
-		case byRow(step.out) || slices.ContainsFunc(step.in, byRow):
-			parts.eachBlock = append(parts.eachBlock, step)
-		case slices.ContainsFunc(step.in, summed):
-			parts.after = append(parts.after, step)
-		default:
-			parts.before = append(parts.before, step)
-		}
-	}
-	return parts
-}
-
-func (m *MLP) run(p *pass) {
-	p.before.run()
+// run runs a program on each block of the batch.
+func (m *MLP) run(p program) {
 	rows := m.ops.rows
 	for rows.from = 0; rows.from < len(m.ops.observations); rows.from += rows.block {
 		rows.count = min(rows.block, len(m.ops.observations)-rows.from)
-		p.eachBlock.run()
+		p.run()
 	}
-	p.after.run()
 }
 
 func (m *MLP) batchOf(b *buffer) []float32 { return b.data[:len(m.ops.observations)*m.Outputs] }
@@ -172,7 +148,7 @@ func (m *MLP) Capacity() int { return m.ops.rows.capacity }
 // batch, so until they are done neither observations nor Params may change.
 func (m *MLP) Forward(observations []int32) []float32 {
 	m.ops.observations = observations
-	m.run(&m.forward)
+	m.run(m.forward)
 	outputs := m.batchOf(m.output)
 	m.setMasked(outputs, Masked)
 	return outputs
@@ -189,8 +165,11 @@ func (m *MLP) setMasked(batch []float32, value float32) {
 func (m *MLP) Backward(u []float32) {
 	simd.Flush(m.batchOf(m.seed), u)
 	m.setMasked(m.batchOf(m.seed), 0)
-	m.run(&m.backward)
+	m.run(m.backward)
 }
+
+// OwnGrad says whether, from now on, only Backward writes to Grad. A one-hot layer then need not clear all its rows.
+func (m *MLP) OwnGrad(owns bool) { m.ops.ownsGrad, m.ops.written = owns, m.ops.written[:0] }
 
 // Tangent returns J·v, how the last Forward's outputs change as Params move along v.
 // Its first call compiles it.
@@ -199,7 +178,7 @@ func (m *MLP) Tangent(v []float32) []float32 {
 		m.compileTangent()
 	}
 	copy(m.direction, v)
-	m.run(&m.tangent)
+	m.run(m.tangent)
 	return m.batchOf(m.pushed)
 }
 
@@ -217,7 +196,7 @@ func (m *MLP) compileTangent() {
 		}
 		change = m.ops.timesSlope(m.activation(i), sum, m.layers[i+1])
 	}
-	m.tangent = m.split(m.graph.compile(false, change))
+	m.tangent = m.graph.compile(false, change)
 	m.pushed = m.graph.buffers[change]
 }
 

@@ -69,7 +69,7 @@ func dot(x, y []float32) (sum float64) {
 // table of its inputs written out.
 func onEachNetwork(t *testing.T, test func(t *testing.T, random *rand.Rand, m *MLP, batch []int32, table []float32)) {
 	const observations, rows = 23, 2*blockRows + 7
-	for _, hidden := range [][]int{{}, {9}, {17, 17}, {33, 5, 12}} {
+	for _, hidden := range [][]int{{}, {9}, {17, 17}, {33, 5, 12}, {6, 32}} {
 		for _, activation := range []Activation{Tanh, ReLU} {
 			for _, features := range []int{0, 3, 30} {
 				t.Run(fmt.Sprint(hidden, activation, features), func(t *testing.T) {
@@ -176,6 +176,26 @@ func TestAnOutputDoesNotDependOnItsBatch(t *testing.T) {
 			want := together[row*m.Outputs:][:m.Outputs]
 			requireClose(t, "alone", m.Forward(batch[row:row+1]), want, 0)
 			requireClose(t, "in ForwardAll", all[int(observation)*m.Outputs:][:m.Outputs], want, 0)
+		}
+	})
+}
+
+func TestOwningTheGradientChangesNoByte(t *testing.T) {
+	onEachNetwork(t, func(t *testing.T, random *rand.Rand, m *MLP, batch []int32, _ []float32) {
+		owner := NewMLP(m.Shape, m.inputs, m.Params, make([]float32, m.Size()), m.Capacity())
+		for _, owns := range []bool{true, false, true} {
+			owner.OwnGrad(owns)
+			for _, rows := range [][]int32{batch[:3], batch, batch[3:5], batch[5:6]} {
+				u := normals(random, len(rows)*m.Outputs)
+				for _, network := range []*MLP{m, owner} {
+					network.Forward(rows)
+					network.Backward(u)
+				}
+				requireClose(t, "gradient", owner.Grad, m.Grad, 0)
+				if !owns {
+					fill(owner.Layers(owner.Grad)[0].Weight, 7)
+				}
+			}
 		}
 	})
 }

@@ -1,8 +1,6 @@
 package nets
 
 import (
-	"math"
-
 	"gorgonia.org/gorgonia"
 
 	"github.com/gridtruth/gridtruth/internal/simd"
@@ -11,46 +9,7 @@ import (
 // LogSoftmax sets each row of dst to the log-probabilities of that row of logits, by the same
 // arithmetic as Expr.LogSoftmax. scratch is as long as dst.
 func LogSoftmax(dst, logits, scratch []float32, cols int) {
-	if cols == 4 {
-		logSoftmaxOfFour(dst, logits, scratch)
-		return
-	}
-	for at := 0; at < len(dst); at += cols {
-		row, shifted := logits[at:at+cols], dst[at:at+cols]
-		top := row[0]
-		for _, logit := range row[1:] {
-			top = max(top, logit)
-		}
-		for i, logit := range row {
-			shifted[i] = logit - top
-		}
-	}
-	simd.Exp(scratch[:len(dst)], dst)
-	for at := 0; at < len(dst); at += cols {
-		sum := 0.0
-		for _, weight := range scratch[at : at+cols] {
-			sum += float64(weight)
-		}
-		logSum, row := float32(math.Log(sum)), dst[at:at+cols]
-		for i := range row {
-			row[i] -= logSum
-		}
-	}
-}
-
-// logSoftmaxOfFour has no inner loops, for the worlds with four actions, which are most.
-func logSoftmaxOfFour(dst, logits, scratch []float32) {
-	for at := 0; at+4 <= len(dst); at += 4 {
-		x, y := (*[4]float32)(logits[at:]), (*[4]float32)(dst[at:])
-		top := max(max(x[0], x[1]), max(x[2], x[3]))
-		y[0], y[1], y[2], y[3] = x[0]-top, x[1]-top, x[2]-top, x[3]-top
-	}
-	simd.Exp(scratch[:len(dst)], dst)
-	for at := 0; at+4 <= len(dst); at += 4 {
-		x, y := (*[4]float32)(scratch[at:]), (*[4]float32)(dst[at:])
-		logSum := float32(math.Log(float64(x[0]) + float64(x[1]) + float64(x[2]) + float64(x[3])))
-		y[0], y[1], y[2], y[3] = y[0]-logSum, y[1]-logSum, y[2]-logSum, y[3]-logSum
-	}
+	simd.LogSoftmax(dst, logits, scratch, cols)
 }
 
 func logSoftmax(rows *axis, logits *gorgonia.Node) *gorgonia.Node {

@@ -129,9 +129,7 @@ func (s *Standardized) multiply(dst, weight, bias, shifted []float32, rows []int
 // addOuters is Sparse.AddOuters, for rows that multiply has read. total has room for a row of x.
 func (s *Standardized) addOuters(sums, x, total []float32, rows []int32) {
 	clear(total)
-	for row := range rows {
-		simd.Add(total, total, x[row*len(total):])
-	}
+	simd.Identity.Slope(x, nil, total, len(rows))
 	s.offsets.AddOuters(sums, x, rows, len(total))
 	s.offsets.AddOuters(sums, total, s.usualRow[:], len(total))
 }

@@ -173,7 +173,7 @@ func (p *policyNetwork) learn(samples []sample, t int64) {
 	copy(p.before, p.network.Params)
 	p.learner.learn(samples, t)
 	if p.before != nil {
-		simd.Sub(p.before, p.network.Params, p.before)
+		simd.AddScaled(p.before, p.network.Params, p.before, -1)
 		p.stepNorm = optim.Norm(p.before)
 	}
 }

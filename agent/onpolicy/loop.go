@@ -140,6 +140,14 @@ func (l *Loop) Descend() {
 	l.descent.StepParts(len(l.descent.Params)-len(l.Critic.Params), l.rate, l.criticRate, l.maxNorm)
 }
 
+// ownGradients is MLP.OwnGrad for both networks.
+func (l *Loop) ownGradients(owns bool) {
+	l.Critic.OwnGrad(owns)
+	if l.Actor.MLP != nil {
+		l.Actor.MLP.OwnGrad(owns)
+	}
+}
+
 // RestoreActor gives the actor the weights that it had before this update.
 func (l *Loop) RestoreActor() { copy(l.Actor.Params, l.before) }
 
@@ -203,7 +211,7 @@ func (l *Loop) train(rule Rule) {
 	l.descent.Restart()
 	rule.Update()
 
-	simd.Sub(l.before, l.Actor.Params, l.before)
+	simd.AddScaled(l.before, l.Actor.Params, l.before, -1)
 	l.Set("train/step_norm", optim.Norm(l.before))
 	if l.trained == ActorAndCritic {
 		l.Set("train/grad_norm", l.descent.GradNorm())

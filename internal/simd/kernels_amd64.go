@@ -8,9 +8,6 @@ package simd
 func tile1x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
-func tile1x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-
-//go:noescape
 func tile1x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
@@ -20,13 +17,13 @@ func tile1x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride 
 func tile1x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile1x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile1x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile2x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-
-//go:noescape
-func tile2x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile2x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -38,13 +35,13 @@ func tile2x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride 
 func tile2x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile2x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile2x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile3x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-
-//go:noescape
-func tile3x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile3x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -56,13 +53,13 @@ func tile3x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride 
 func tile3x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile3x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile3x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile4x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-
-//go:noescape
-func tile4x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile4x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -74,13 +71,13 @@ func tile4x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride 
 func tile4x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile4x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile4x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile5x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-
-//go:noescape
-func tile5x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile5x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -92,13 +89,13 @@ func tile5x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride 
 func tile5x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
+func tile5x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
 func tile5x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile6x16AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-
-//go:noescape
-func tile6x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile6x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -108,6 +105,9 @@ func tile6x48AVX512(c *float32, a *float32, b *float32, start *float32, cStride 
 
 //go:noescape
 func tile6x32AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+
+//go:noescape
+func tile6x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
 func tile6x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
@@ -122,28 +122,7 @@ func tile1x32AVX2(c *float32, a *float32, b *float32, start *float32, cStride in
 func tile2x32AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 
 //go:noescape
-func addAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func subAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func mulAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func minAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func maxAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func equalAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func lessAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func divAVX2(dst []float32, x []float32, y []float32)
+func expAVX2(dst []float32, x []float32)
 
 //go:noescape
 func flushAVX2(dst []float32, x []float32)
@@ -155,55 +134,46 @@ func scaleAVX2(dst []float32, x []float32, factor float32)
 func addScaledAVX2(dst []float32, x []float32, y []float32, factor float32)
 
 //go:noescape
-func tanhAVX2(dst []float32, x []float32)
-
-//go:noescape
-func tanhSlopeAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func reluAVX2(dst []float32, x []float32)
-
-//go:noescape
-func reluSlopeAVX2(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func expAVX2(dst []float32, x []float32)
-
-//go:noescape
-func adamAVX2(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
-
-//go:noescape
 func lookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
 
 //go:noescape
 func addRowsAVX2(table []float32, matrix []float32, rows []int32, cols int)
 
 //go:noescape
+func clearRowsAVX2(table []float32, rows []int32, cols int)
+
+//go:noescape
+func tanhAVX2(dst []float32, x []float32)
+
+//go:noescape
+func tanhLookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+
+//go:noescape
+func tanhSlopeAVX2(matrix []float32, y []float32, sums []float32, rows int, cols int)
+
+//go:noescape
+func tanhAddSlopesAVX2(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
+
+//go:noescape
+func reluAVX2(dst []float32, x []float32)
+
+//go:noescape
+func reluLookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+
+//go:noescape
+func reluSlopeAVX2(matrix []float32, y []float32, sums []float32, rows int, cols int)
+
+//go:noescape
+func reluAddSlopesAVX2(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
+
+//go:noescape
+func adamAVX2(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
+
+//go:noescape
 func peakAVX2(rounds int)
 
 //go:noescape
-func addAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func subAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func mulAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func minAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func maxAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func equalAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func lessAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func divAVX512(dst []float32, x []float32, y []float32)
+func expAVX512(dst []float32, x []float32)
 
 //go:noescape
 func flushAVX512(dst []float32, x []float32)
@@ -215,37 +185,72 @@ func scaleAVX512(dst []float32, x []float32, factor float32)
 func addScaledAVX512(dst []float32, x []float32, y []float32, factor float32)
 
 //go:noescape
-func tanhAVX512(dst []float32, x []float32)
-
-//go:noescape
-func tanhSlopeAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func reluAVX512(dst []float32, x []float32)
-
-//go:noescape
-func reluSlopeAVX512(dst []float32, x []float32, y []float32)
-
-//go:noescape
-func expAVX512(dst []float32, x []float32)
-
-//go:noescape
-func adamAVX512(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
-
-//go:noescape
 func lookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
 
 //go:noescape
 func addRowsAVX512(table []float32, matrix []float32, rows []int32, cols int)
 
 //go:noescape
+func clearRowsAVX512(table []float32, rows []int32, cols int)
+
+//go:noescape
+func tanhAVX512(dst []float32, x []float32)
+
+//go:noescape
+func tanhLookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+
+//go:noescape
+func tanhSlopeAVX512(matrix []float32, y []float32, sums []float32, rows int, cols int)
+
+//go:noescape
+func tanhAddSlopesAVX512(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
+
+//go:noescape
+func reluAVX512(dst []float32, x []float32)
+
+//go:noescape
+func reluLookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+
+//go:noescape
+func reluSlopeAVX512(matrix []float32, y []float32, sums []float32, rows int, cols int)
+
+//go:noescape
+func reluAddSlopesAVX512(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
+
+//go:noescape
+func adamAVX512(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
+
+//go:noescape
 func peakAVX512(rounds int)
 
 //go:noescape
-func dotAVX2(sums *[8]float32, x *float32, y *float32, length int)
+func dotAVX2(sums *[8]float64, x *float32, y *float32, length int)
 
 //go:noescape
 func hasNaNAVX2(x []float32) bool
+
+//go:noescape
+func chainAVX2(steps []struct {
+	operation int
+	dst       *float32
+	x         *float32
+	y         *float32
+}, from int, count int) bool
+
+//go:noescape
+func logSoftmaxOfFourAVX2(dst []float32, logits []float32) bool
+
+//go:noescape
+func head1AVX2(y *float32, x *float32, weight *float32, bias *float32, rows int, inputs int)
+
+//go:noescape
+func headGradients1AVX2(ofWeight *float32, ofX *float32, weight *float32, x *float32, delta *float32, rows int, inputs int)
+
+//go:noescape
+func headGradients4AVX2(ofWeight *float32, ofX *float32, weight *float32, x *float32, delta *float32, rows int, inputs int)
+
+//go:noescape
+func head4AVX2(y *float32, x *float32, weight *float32, bias *float32, rows int, inputs int)
 
 //go:noescape
 func bandAVX2(dst []float64, x []float64, total []float64, entries []float64, offsets []int32, first int, floor float64)
@@ -309,6 +314,3 @@ func sparseAddOuters8AVX2(dense *float32, table *float32, bias *float32, entries
 
 //go:noescape
 func transposeAVX2(dst *float32, src *float32, dstStride int, srcStride int, blocks int)
-
-//go:noescape
-func transposeFourAVX2(dst *float32, src *float32, dstStride int, srcStride int, dstStep int, srcStep int, blocks int)

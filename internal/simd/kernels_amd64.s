@@ -41,7 +41,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VBROADCASTSS (R10), Y2
 	VFMADD231PS  (R11), Y2, Y0
 	VFMADD231PS  32(R11), Y2, Y1
@@ -50,6 +50,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VBROADCASTSS (R10), Y2
 	VFMADD231PS  (R11), Y2, Y0
@@ -76,73 +77,6 @@ summed:
 	SHRQ    $0x02, SI
 	CMPQ    SI, cols+88(FP)
 	JB      panel
-	VZEROUPPER
-	RET
-
-// func tile1x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tile1x8AVX2(SB), NOSPLIT, $0-96
-	MOVQ    cols+88(FP), AX
-	LEAQ    tailMasks<>+0(SB), CX
-	NEGQ    AX
-	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    aRow+40(FP), AX
-	MOVQ    aCol+48(FP), CX
-	MOVQ    bStride+56(FP), DX
-	LEAQ    (AX)(AX*2), BX
-	LEAQ    (AX)(AX*4), BX
-	XORQ    BX, BX
-
-panel:
-	MOVQ c+0(FP), SI
-	MOVQ a+8(FP), DI
-	MOVQ start+24(FP), R8
-	MOVQ tiles+80(FP), R9
-	ADDQ BX, SI
-	ADDQ BX, R8
-
-tile:
-	VMASKMOVPS   (R8), Y15, Y0
-	ADDQ         startStride+64(FP), R8
-	MOVQ         b+16(FP), R11
-	MOVQ         depth+72(FP), R12
-	MOVQ         DI, R10
-	ADDQ         BX, R11
-	SHRQ         $0x01, R12
-	JCC          twoTerms
-	VMASKMOVPS   (R11), Y15, Y1
-	VBROADCASTSS (R10), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         CX, R10
-	ADDQ         DX, R11
-	TESTQ        R12, R12
-	JZ           summed
-
-twoTerms:
-	VMASKMOVPS   (R11), Y15, Y1
-	VBROADCASTSS (R10), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         CX, R10
-	VMASKMOVPS   (R11)(DX*1), Y15, Y1
-	VBROADCASTSS (R10), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         CX, R10
-	LEAQ         (R11)(DX*2), R11
-	DECQ         R12
-	JNZ          twoTerms
-
-summed:
-	VMASKMOVPS Y0, Y15, (SI)
-	ADDQ       cStride+32(FP), SI
-	LEAQ       (DI), DI
-	ADDQ       AX, DI
-	DECQ       R9
-	JNZ        tile
-	ADDQ       $0x00000020, BX
-	MOVQ       BX, SI
-	SHRQ       $0x02, SI
-	CMPQ       SI, cols+88(FP)
-	JB         panel
 	VZEROUPPER
 	RET
 
@@ -175,7 +109,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VBROADCASTSS (R10), Z4
 	VFMADD231PS  (R11), Z4, Z0
 	VFMADD231PS  64(R11), Z4, Z1
@@ -186,6 +120,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VBROADCASTSS (R10), Z4
 	VFMADD231PS  (R11), Z4, Z0
@@ -254,7 +189,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    128(R11), K1, Z3
 	VBROADCASTSS (R10), Z4
 	VFMADD231PS  (R11), Z4, Z0
@@ -265,6 +200,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    128(R11), K1, Z3
 	VBROADCASTSS (R10), Z4
@@ -331,7 +267,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    64(R11), K1, Z2
 	VBROADCASTSS (R10), Z3
 	VFMADD231PS  (R11), Z3, Z0
@@ -341,6 +277,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    64(R11), K1, Z2
 	VBROADCASTSS (R10), Z3
@@ -369,6 +306,74 @@ summed:
 	SHRQ    $0x02, SI
 	CMPQ    SI, cols+88(FP)
 	JB      panel
+	VZEROUPPER
+	RET
+
+// func tile1x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, FMA3
+TEXT ·tile1x8AVX2(SB), NOSPLIT, $0-96
+	MOVQ    cols+88(FP), AX
+	LEAQ    tailMasks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPS 32(CX)(AX*4), Y15
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), BX
+	XORQ    BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
+
+tile:
+	VMASKMOVPS   (R8), Y15, Y0
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          even
+	VMASKMOVPS   (R11), Y15, Y1
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+even:
+twoTerms:
+	VMASKMOVPS   (R11), Y15, Y1
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         CX, R10
+	VMASKMOVPS   (R11)(DX*1), Y15, Y1
+	VBROADCASTSS (R10), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	LEAQ       (DI), DI
+	ADDQ       AX, DI
+	DECQ       R9
+	JNZ        tile
+	ADDQ       $0x00000020, BX
+	MOVQ       BX, SI
+	SHRQ       $0x02, SI
+	CMPQ       SI, cols+88(FP)
+	JB         panel
 	VZEROUPPER
 	RET
 
@@ -402,7 +407,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    (R11), K1, Z1
 	VBROADCASTSS (R10), Z2
 	VFMADD231PS  Z1, Z2, Z0
@@ -411,6 +416,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    (R11), K1, Z1
 	VBROADCASTSS (R10), Z2
@@ -469,7 +475,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Y4
 	VMOVUPS      32(R11), Y5
 	VBROADCASTSS (R10), Y6
@@ -483,6 +489,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Y4
 	VMOVUPS      32(R11), Y5
@@ -525,83 +532,6 @@ summed:
 	VZEROUPPER
 	RET
 
-// func tile2x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tile2x8AVX2(SB), NOSPLIT, $0-96
-	MOVQ    cols+88(FP), AX
-	LEAQ    tailMasks<>+0(SB), CX
-	NEGQ    AX
-	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    aRow+40(FP), AX
-	MOVQ    aCol+48(FP), CX
-	MOVQ    bStride+56(FP), DX
-	LEAQ    (AX)(AX*2), BX
-	LEAQ    (AX)(AX*4), BX
-	XORQ    BX, BX
-
-panel:
-	MOVQ c+0(FP), SI
-	MOVQ a+8(FP), DI
-	MOVQ start+24(FP), R8
-	MOVQ tiles+80(FP), R9
-	ADDQ BX, SI
-	ADDQ BX, R8
-
-tile:
-	VMASKMOVPS   (R8), Y15, Y0
-	ADDQ         startStride+64(FP), R8
-	VMASKMOVPS   (R8), Y15, Y1
-	ADDQ         startStride+64(FP), R8
-	MOVQ         b+16(FP), R11
-	MOVQ         depth+72(FP), R12
-	MOVQ         DI, R10
-	ADDQ         BX, R11
-	SHRQ         $0x01, R12
-	JCC          twoTerms
-	VMASKMOVPS   (R11), Y15, Y2
-	VBROADCASTSS (R10), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R10)(AX*1), Y4
-	VFMADD231PS  Y2, Y4, Y1
-	ADDQ         CX, R10
-	ADDQ         DX, R11
-	TESTQ        R12, R12
-	JZ           summed
-
-twoTerms:
-	VMASKMOVPS   (R11), Y15, Y2
-	VBROADCASTSS (R10), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R10)(AX*1), Y4
-	VFMADD231PS  Y2, Y4, Y1
-	ADDQ         CX, R10
-	VMASKMOVPS   (R11)(DX*1), Y15, Y2
-	VBROADCASTSS (R10), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R10)(AX*1), Y4
-	VFMADD231PS  Y2, Y4, Y1
-	ADDQ         CX, R10
-	LEAQ         (R11)(DX*2), R11
-	DECQ         R12
-	JNZ          twoTerms
-
-summed:
-	VMASKMOVPS Y0, Y15, (SI)
-	ADDQ       cStride+32(FP), SI
-	VMASKMOVPS Y1, Y15, (SI)
-	ADDQ       cStride+32(FP), SI
-	LEAQ       (DI)(AX*1), DI
-	ADDQ       AX, DI
-	DECQ       R9
-	JNZ        tile
-	ADDQ       $0x00000020, BX
-	MOVQ       BX, SI
-	SHRQ       $0x02, SI
-	CMPQ       SI, cols+88(FP)
-	JB         panel
-	VZEROUPPER
-	RET
-
 // func tile2x64AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F
 TEXT ·tile2x64AVX512(SB), NOSPLIT, $0-96
@@ -636,7 +566,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Z9
 	VMOVUPS      128(R11), Z10
@@ -656,6 +586,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Z9
@@ -751,7 +682,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Z6
 	VMOVUPS      64(R11), Z7
 	VMOVUPS.Z    128(R11), K1, Z8
@@ -768,6 +699,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Z6
 	VMOVUPS      64(R11), Z7
@@ -853,7 +785,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Z4
 	VMOVUPS.Z    64(R11), K1, Z5
 	VBROADCASTSS (R10), Z6
@@ -867,6 +799,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Z4
 	VMOVUPS.Z    64(R11), K1, Z5
@@ -909,6 +842,84 @@ summed:
 	VZEROUPPER
 	RET
 
+// func tile2x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, FMA3
+TEXT ·tile2x8AVX2(SB), NOSPLIT, $0-96
+	MOVQ    cols+88(FP), AX
+	LEAQ    tailMasks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPS 32(CX)(AX*4), Y15
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), BX
+	XORQ    BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
+
+tile:
+	VMASKMOVPS   (R8), Y15, Y0
+	ADDQ         startStride+64(FP), R8
+	VMASKMOVPS   (R8), Y15, Y1
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          even
+	VMASKMOVPS   (R11), Y15, Y2
+	VBROADCASTSS (R10), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R10)(AX*1), Y4
+	VFMADD231PS  Y2, Y4, Y1
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+even:
+twoTerms:
+	VMASKMOVPS   (R11), Y15, Y2
+	VBROADCASTSS (R10), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R10)(AX*1), Y4
+	VFMADD231PS  Y2, Y4, Y1
+	ADDQ         CX, R10
+	VMASKMOVPS   (R11)(DX*1), Y15, Y2
+	VBROADCASTSS (R10), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R10)(AX*1), Y4
+	VFMADD231PS  Y2, Y4, Y1
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	VMASKMOVPS Y1, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	LEAQ       (DI)(AX*1), DI
+	ADDQ       AX, DI
+	DECQ       R9
+	JNZ        tile
+	ADDQ       $0x00000020, BX
+	MOVQ       BX, SI
+	SHRQ       $0x02, SI
+	CMPQ       SI, cols+88(FP)
+	JB         panel
+	VZEROUPPER
+	RET
+
 // func tile2x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·tile2x16AVX512(SB), NOSPLIT, $0-96
@@ -941,7 +952,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    (R11), K1, Z2
 	VBROADCASTSS (R10), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -952,6 +963,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    (R11), K1, Z2
 	VBROADCASTSS (R10), Z3
@@ -1019,7 +1031,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Y6
 	VMOVUPS      32(R11), Y7
 	VBROADCASTSS (R10), Y8
@@ -1035,6 +1047,109 @@ tile:
 	ADDQ         DX, R11
 	TESTQ        R12, R12
 	JZ           summed
+
+even:
+	CMPQ R12, $0x02
+	JBE  twoTerms
+	SUBQ $0x02, R12
+
+earlyTerms:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	VBROADCASTSS (R10)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         CX, R10
+	VMOVUPS      (R11)(DX*1), Y6
+	VMOVUPS      32(R11)(DX*1), Y7
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R10)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	VBROADCASTSS (R10)(AX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          earlyTerms
+	MOVQ         R10, R13
+	MOVQ         R11, R12
+	VMOVUPS      (R12), Y6
+	VMOVUPS      32(R12), Y7
+	VBROADCASTSS (R13), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R13)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	ADDQ         CX, R13
+	VMOVUPS      (R12)(DX*1), Y6
+	VMOVUPS      32(R12)(DX*1), Y7
+	VBROADCASTSS (R13), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R13)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	ADDQ         CX, R13
+	LEAQ         (R12)(DX*2), R12
+	VMOVUPS      (R12), Y6
+	VMOVUPS      32(R12), Y7
+	VBROADCASTSS (R13), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R13)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	ADDQ         CX, R13
+	VMOVUPS      (R12)(DX*1), Y6
+	VMOVUPS      32(R12)(DX*1), Y7
+	VBROADCASTSS (R13), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R13)(AX*1), Y9
+	VFMADD231PS  Y6, Y9, Y2
+	VFMADD231PS  Y7, Y9, Y3
+	ADDQ         CX, R13
+	LEAQ         (R12)(DX*2), R12
+	VMOVUPS      Y0, (SI)
+	VMOVUPS      Y1, 32(SI)
+	ADDQ         cStride+32(FP), SI
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y3, 32(SI)
+	ADDQ         cStride+32(FP), SI
+	MOVQ         R11, R12
+	VBROADCASTSS (R10)(AX*2), Y6
+	VFMADD231PS  (R12), Y6, Y4
+	VFMADD231PS  32(R12), Y6, Y5
+	ADDQ         CX, R10
+	VBROADCASTSS (R10)(AX*2), Y6
+	VFMADD231PS  (R12)(DX*1), Y6, Y4
+	VFMADD231PS  32(R12)(DX*1), Y6, Y5
+	ADDQ         CX, R10
+	LEAQ         (R12)(DX*2), R12
+	VBROADCASTSS (R10)(AX*2), Y6
+	VFMADD231PS  (R12), Y6, Y4
+	VFMADD231PS  32(R12), Y6, Y5
+	ADDQ         CX, R10
+	VBROADCASTSS (R10)(AX*2), Y6
+	VFMADD231PS  (R12)(DX*1), Y6, Y4
+	VFMADD231PS  32(R12)(DX*1), Y6, Y5
+	ADDQ         CX, R10
+	LEAQ         (R12)(DX*2), R12
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y5, 32(SI)
+	ADDQ         cStride+32(FP), SI
+	JMP          stored
 
 twoTerms:
 	VMOVUPS      (R11), Y6
@@ -1075,102 +1190,17 @@ summed:
 	VMOVUPS Y4, (SI)
 	VMOVUPS Y5, 32(SI)
 	ADDQ    cStride+32(FP), SI
-	LEAQ    (DI)(AX*2), DI
-	ADDQ    AX, DI
-	DECQ    R9
-	JNZ     tile
-	ADDQ    $0x00000040, BX
-	MOVQ    BX, SI
-	SHRQ    $0x02, SI
-	CMPQ    SI, cols+88(FP)
-	JB      panel
-	VZEROUPPER
-	RET
 
-// func tile3x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tile3x8AVX2(SB), NOSPLIT, $0-96
-	MOVQ    cols+88(FP), AX
-	LEAQ    tailMasks<>+0(SB), CX
-	NEGQ    AX
-	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    aRow+40(FP), AX
-	MOVQ    aCol+48(FP), CX
-	MOVQ    bStride+56(FP), DX
-	LEAQ    (AX)(AX*2), BX
-	LEAQ    (AX)(AX*4), BX
-	XORQ    BX, BX
-
-panel:
-	MOVQ c+0(FP), SI
-	MOVQ a+8(FP), DI
-	MOVQ start+24(FP), R8
-	MOVQ tiles+80(FP), R9
-	ADDQ BX, SI
-	ADDQ BX, R8
-
-tile:
-	VMASKMOVPS   (R8), Y15, Y0
-	ADDQ         startStride+64(FP), R8
-	VMASKMOVPS   (R8), Y15, Y1
-	ADDQ         startStride+64(FP), R8
-	VMASKMOVPS   (R8), Y15, Y2
-	ADDQ         startStride+64(FP), R8
-	MOVQ         b+16(FP), R11
-	MOVQ         depth+72(FP), R12
-	MOVQ         DI, R10
-	ADDQ         BX, R11
-	SHRQ         $0x01, R12
-	JCC          twoTerms
-	VMASKMOVPS   (R11), Y15, Y3
-	VBROADCASTSS (R10), Y4
-	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (R10)(AX*1), Y5
-	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS (R10)(AX*2), Y4
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         CX, R10
-	ADDQ         DX, R11
-	TESTQ        R12, R12
-	JZ           summed
-
-twoTerms:
-	VMASKMOVPS   (R11), Y15, Y3
-	VBROADCASTSS (R10), Y4
-	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (R10)(AX*1), Y5
-	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS (R10)(AX*2), Y4
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         CX, R10
-	VMASKMOVPS   (R11)(DX*1), Y15, Y3
-	VBROADCASTSS (R10), Y4
-	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (R10)(AX*1), Y5
-	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS (R10)(AX*2), Y4
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         CX, R10
-	LEAQ         (R11)(DX*2), R11
-	DECQ         R12
-	JNZ          twoTerms
-
-summed:
-	VMASKMOVPS Y0, Y15, (SI)
-	ADDQ       cStride+32(FP), SI
-	VMASKMOVPS Y1, Y15, (SI)
-	ADDQ       cStride+32(FP), SI
-	VMASKMOVPS Y2, Y15, (SI)
-	ADDQ       cStride+32(FP), SI
-	LEAQ       (DI)(AX*2), DI
-	ADDQ       AX, DI
-	DECQ       R9
-	JNZ        tile
-	ADDQ       $0x00000020, BX
-	MOVQ       BX, SI
-	SHRQ       $0x02, SI
-	CMPQ       SI, cols+88(FP)
-	JB         panel
+stored:
+	LEAQ (DI)(AX*2), DI
+	ADDQ AX, DI
+	DECQ R9
+	JNZ  tile
+	ADDQ $0x00000040, BX
+	MOVQ BX, SI
+	SHRQ $0x02, SI
+	CMPQ SI, cols+88(FP)
+	JB   panel
 	VZEROUPPER
 	RET
 
@@ -1213,7 +1243,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS      128(R11), Z14
@@ -1238,6 +1268,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
@@ -1352,7 +1383,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Z9
 	VMOVUPS      64(R11), Z10
 	VMOVUPS.Z    128(R11), K1, Z11
@@ -1373,6 +1404,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Z9
 	VMOVUPS      64(R11), Z10
@@ -1473,7 +1505,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Z6
 	VMOVUPS.Z    64(R11), K1, Z7
 	VBROADCASTSS (R10), Z8
@@ -1490,6 +1522,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Z6
 	VMOVUPS.Z    64(R11), K1, Z7
@@ -1541,6 +1574,94 @@ summed:
 	VZEROUPPER
 	RET
 
+// func tile3x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, FMA3
+TEXT ·tile3x8AVX2(SB), NOSPLIT, $0-96
+	MOVQ    cols+88(FP), AX
+	LEAQ    tailMasks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPS 32(CX)(AX*4), Y15
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), BX
+	XORQ    BX, BX
+
+panel:
+	MOVQ c+0(FP), SI
+	MOVQ a+8(FP), DI
+	MOVQ start+24(FP), R8
+	MOVQ tiles+80(FP), R9
+	ADDQ BX, SI
+	ADDQ BX, R8
+
+tile:
+	VMASKMOVPS   (R8), Y15, Y0
+	ADDQ         startStride+64(FP), R8
+	VMASKMOVPS   (R8), Y15, Y1
+	ADDQ         startStride+64(FP), R8
+	VMASKMOVPS   (R8), Y15, Y2
+	ADDQ         startStride+64(FP), R8
+	MOVQ         b+16(FP), R11
+	MOVQ         depth+72(FP), R12
+	MOVQ         DI, R10
+	ADDQ         BX, R11
+	SHRQ         $0x01, R12
+	JCC          even
+	VMASKMOVPS   (R11), Y15, Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R10)(AX*1), Y5
+	VFMADD231PS  Y3, Y5, Y1
+	VBROADCASTSS (R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	TESTQ        R12, R12
+	JZ           summed
+
+even:
+twoTerms:
+	VMASKMOVPS   (R11), Y15, Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R10)(AX*1), Y5
+	VFMADD231PS  Y3, Y5, Y1
+	VBROADCASTSS (R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         CX, R10
+	VMASKMOVPS   (R11)(DX*1), Y15, Y3
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R10)(AX*1), Y5
+	VFMADD231PS  Y3, Y5, Y1
+	VBROADCASTSS (R10)(AX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         CX, R10
+	LEAQ         (R11)(DX*2), R11
+	DECQ         R12
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	VMASKMOVPS Y1, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	VMASKMOVPS Y2, Y15, (SI)
+	ADDQ       cStride+32(FP), SI
+	LEAQ       (DI)(AX*2), DI
+	ADDQ       AX, DI
+	DECQ       R9
+	JNZ        tile
+	ADDQ       $0x00000020, BX
+	MOVQ       BX, SI
+	SHRQ       $0x02, SI
+	CMPQ       SI, cols+88(FP)
+	JB         panel
+	VZEROUPPER
+	RET
+
 // func tile3x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·tile3x16AVX512(SB), NOSPLIT, $0-96
@@ -1575,7 +1696,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    (R11), K1, Z3
 	VBROADCASTSS (R10), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -1588,6 +1709,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    (R11), K1, Z3
 	VBROADCASTSS (R10), Z4
@@ -1664,7 +1786,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
@@ -1683,6 +1805,138 @@ tile:
 	ADDQ         DX, R12
 	TESTQ        R13, R13
 	JZ           summed
+
+even:
+	CMPQ R13, $0x02
+	JBE  twoTerms
+	SUBQ $0x02, R13
+
+earlyTerms:
+	VMOVUPS      (R12), Y8
+	VMOVUPS      32(R12), Y9
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R11)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Y8
+	VMOVUPS      32(R12)(DX*1), Y9
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R11)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          earlyTerms
+	MOVQ         R11, R14
+	MOVQ         R12, R13
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VBROADCASTSS (R14), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R14)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	ADDQ         CX, R14
+	VMOVUPS      (R13)(DX*1), Y8
+	VMOVUPS      32(R13)(DX*1), Y9
+	VBROADCASTSS (R14), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R14)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	ADDQ         CX, R14
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VBROADCASTSS (R14), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R14)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	ADDQ         CX, R14
+	VMOVUPS      (R13)(DX*1), Y8
+	VMOVUPS      32(R13)(DX*1), Y9
+	VBROADCASTSS (R14), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R14)(AX*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	ADDQ         CX, R14
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	VMOVUPS      Y2, (DI)
+	VMOVUPS      Y3, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	MOVQ         R12, R13
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	VMOVUPS      (R13)(DX*1), Y8
+	VMOVUPS      32(R13)(DX*1), Y9
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	VMOVUPS      (R13)(DX*1), Y8
+	VMOVUPS      32(R13)(DX*1), Y9
+	VBROADCASTSS (R11)(AX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11)(BX*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         CX, R11
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	JMP          stored
 
 twoTerms:
 	VMOVUPS      (R12), Y8
@@ -1732,112 +1986,17 @@ summed:
 	VMOVUPS Y6, (DI)
 	VMOVUPS Y7, 32(DI)
 	ADDQ    cStride+32(FP), DI
-	LEAQ    (R8)(BX*1), R8
-	ADDQ    AX, R8
-	DECQ    R10
-	JNZ     tile
-	ADDQ    $0x00000040, SI
-	MOVQ    SI, DI
-	SHRQ    $0x02, DI
-	CMPQ    DI, cols+88(FP)
-	JB      panel
-	VZEROUPPER
-	RET
 
-// func tile4x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tile4x8AVX2(SB), NOSPLIT, $0-96
-	MOVQ    cols+88(FP), AX
-	LEAQ    tailMasks<>+0(SB), CX
-	NEGQ    AX
-	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    aRow+40(FP), AX
-	MOVQ    aCol+48(FP), CX
-	MOVQ    bStride+56(FP), DX
-	LEAQ    (AX)(AX*2), BX
-	LEAQ    (AX)(AX*4), SI
-	XORQ    SI, SI
-
-panel:
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R8
-	MOVQ start+24(FP), R9
-	MOVQ tiles+80(FP), R10
-	ADDQ SI, DI
-	ADDQ SI, R9
-
-tile:
-	VMASKMOVPS   (R9), Y15, Y0
-	ADDQ         startStride+64(FP), R9
-	VMASKMOVPS   (R9), Y15, Y1
-	ADDQ         startStride+64(FP), R9
-	VMASKMOVPS   (R9), Y15, Y2
-	ADDQ         startStride+64(FP), R9
-	VMASKMOVPS   (R9), Y15, Y3
-	ADDQ         startStride+64(FP), R9
-	MOVQ         b+16(FP), R12
-	MOVQ         depth+72(FP), R13
-	MOVQ         R8, R11
-	ADDQ         SI, R12
-	SHRQ         $0x01, R13
-	JCC          twoTerms
-	VMASKMOVPS   (R12), Y15, Y4
-	VBROADCASTSS (R11), Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R11)(AX*1), Y6
-	VFMADD231PS  Y4, Y6, Y1
-	VBROADCASTSS (R11)(AX*2), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (R11)(BX*1), Y6
-	VFMADD231PS  Y4, Y6, Y3
-	ADDQ         CX, R11
-	ADDQ         DX, R12
-	TESTQ        R13, R13
-	JZ           summed
-
-twoTerms:
-	VMASKMOVPS   (R12), Y15, Y4
-	VBROADCASTSS (R11), Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R11)(AX*1), Y6
-	VFMADD231PS  Y4, Y6, Y1
-	VBROADCASTSS (R11)(AX*2), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (R11)(BX*1), Y6
-	VFMADD231PS  Y4, Y6, Y3
-	ADDQ         CX, R11
-	VMASKMOVPS   (R12)(DX*1), Y15, Y4
-	VBROADCASTSS (R11), Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R11)(AX*1), Y6
-	VFMADD231PS  Y4, Y6, Y1
-	VBROADCASTSS (R11)(AX*2), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (R11)(BX*1), Y6
-	VFMADD231PS  Y4, Y6, Y3
-	ADDQ         CX, R11
-	LEAQ         (R12)(DX*2), R12
-	DECQ         R13
-	JNZ          twoTerms
-
-summed:
-	VMASKMOVPS Y0, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	VMASKMOVPS Y1, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	VMASKMOVPS Y2, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	VMASKMOVPS Y3, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	LEAQ       (R8)(BX*1), R8
-	ADDQ       AX, R8
-	DECQ       R10
-	JNZ        tile
-	ADDQ       $0x00000020, SI
-	MOVQ       SI, DI
-	SHRQ       $0x02, DI
-	CMPQ       DI, cols+88(FP)
-	JB         panel
+stored:
+	LEAQ (R8)(BX*1), R8
+	ADDQ AX, R8
+	DECQ R10
+	JNZ  tile
+	ADDQ $0x00000040, SI
+	MOVQ SI, DI
+	SHRQ $0x02, DI
+	CMPQ DI, cols+88(FP)
+	JB   panel
 	VZEROUPPER
 	RET
 
@@ -1885,7 +2044,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
 	VMOVUPS      128(R12), Z18
@@ -1915,6 +2074,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
@@ -2048,7 +2208,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VMOVUPS.Z    128(R12), K1, Z14
@@ -2073,6 +2233,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
@@ -2188,7 +2349,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Z8
 	VMOVUPS.Z    64(R12), K1, Z9
 	VBROADCASTSS (R11), Z10
@@ -2208,6 +2369,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R12), Z8
 	VMOVUPS.Z    64(R12), K1, Z9
@@ -2268,6 +2430,104 @@ summed:
 	VZEROUPPER
 	RET
 
+// func tile4x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, FMA3
+TEXT ·tile4x8AVX2(SB), NOSPLIT, $0-96
+	MOVQ    cols+88(FP), AX
+	LEAQ    tailMasks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPS 32(CX)(AX*4), Y15
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), SI
+	XORQ    SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
+
+tile:
+	VMASKMOVPS   (R9), Y15, Y0
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y1
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y2
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y3
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          even
+	VMASKMOVPS   (R12), Y15, Y4
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (R11)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VBROADCASTSS (R11)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R11)(BX*1), Y6
+	VFMADD231PS  Y4, Y6, Y3
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+even:
+twoTerms:
+	VMASKMOVPS   (R12), Y15, Y4
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (R11)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VBROADCASTSS (R11)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R11)(BX*1), Y6
+	VFMADD231PS  Y4, Y6, Y3
+	ADDQ         CX, R11
+	VMASKMOVPS   (R12)(DX*1), Y15, Y4
+	VBROADCASTSS (R11), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (R11)(AX*1), Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VBROADCASTSS (R11)(AX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R11)(BX*1), Y6
+	VFMADD231PS  Y4, Y6, Y3
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y1, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y2, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y3, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	LEAQ       (R8)(BX*1), R8
+	ADDQ       AX, R8
+	DECQ       R10
+	JNZ        tile
+	ADDQ       $0x00000020, SI
+	MOVQ       SI, DI
+	SHRQ       $0x02, DI
+	CMPQ       DI, cols+88(FP)
+	JB         panel
+	VZEROUPPER
+	RET
+
 // func tile4x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·tile4x16AVX512(SB), NOSPLIT, $0-96
@@ -2304,7 +2564,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    (R12), K1, Z4
 	VBROADCASTSS (R11), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -2319,6 +2579,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    (R12), K1, Z4
 	VBROADCASTSS (R11), Z5
@@ -2404,7 +2665,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Y10
 	VMOVUPS      32(R12), Y11
 	VBROADCASTSS (R11), Y12
@@ -2426,6 +2687,167 @@ tile:
 	ADDQ         DX, R12
 	TESTQ        R13, R13
 	JZ           summed
+
+even:
+	CMPQ R13, $0x02
+	JBE  twoTerms
+	SUBQ $0x02, R13
+
+earlyTerms:
+	VMOVUPS      (R12), Y10
+	VMOVUPS      32(R12), Y11
+	VBROADCASTSS (R11), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R11)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	VBROADCASTSS (R11)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	VBROADCASTSS (R11)(AX*4), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         CX, R11
+	VMOVUPS      (R12)(DX*1), Y10
+	VMOVUPS      32(R12)(DX*1), Y11
+	VBROADCASTSS (R11), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R11)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	VBROADCASTSS (R11)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R11)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	VBROADCASTSS (R11)(AX*4), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          earlyTerms
+	MOVQ         R11, R14
+	MOVQ         R12, R13
+	VMOVUPS      (R13), Y10
+	VMOVUPS      32(R13), Y11
+	VBROADCASTSS (R14), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R14)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	ADDQ         CX, R14
+	VMOVUPS      (R13)(DX*1), Y10
+	VMOVUPS      32(R13)(DX*1), Y11
+	VBROADCASTSS (R14), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R14)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	ADDQ         CX, R14
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      (R13), Y10
+	VMOVUPS      32(R13), Y11
+	VBROADCASTSS (R14), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R14)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	ADDQ         CX, R14
+	VMOVUPS      (R13)(DX*1), Y10
+	VMOVUPS      32(R13)(DX*1), Y11
+	VBROADCASTSS (R14), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R14)(AX*1), Y13
+	VFMADD231PS  Y10, Y13, Y2
+	VFMADD231PS  Y11, Y13, Y3
+	ADDQ         CX, R14
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      Y0, (DI)
+	VMOVUPS      Y1, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	VMOVUPS      Y2, (DI)
+	VMOVUPS      Y3, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	MOVQ         R11, R14
+	MOVQ         R12, R13
+	VMOVUPS      (R13), Y10
+	VMOVUPS      32(R13), Y11
+	VBROADCASTSS (R14)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R14)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	ADDQ         CX, R14
+	VMOVUPS      (R13)(DX*1), Y10
+	VMOVUPS      32(R13)(DX*1), Y11
+	VBROADCASTSS (R14)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R14)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	ADDQ         CX, R14
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      (R13), Y10
+	VMOVUPS      32(R13), Y11
+	VBROADCASTSS (R14)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R14)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	ADDQ         CX, R14
+	VMOVUPS      (R13)(DX*1), Y10
+	VMOVUPS      32(R13)(DX*1), Y11
+	VBROADCASTSS (R14)(AX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R14)(BX*1), Y13
+	VFMADD231PS  Y10, Y13, Y6
+	VFMADD231PS  Y11, Y13, Y7
+	ADDQ         CX, R14
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      Y4, (DI)
+	VMOVUPS      Y5, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	VMOVUPS      Y6, (DI)
+	VMOVUPS      Y7, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	MOVQ         R12, R13
+	VBROADCASTSS (R11)(AX*4), Y10
+	VFMADD231PS  (R13), Y10, Y8
+	VFMADD231PS  32(R13), Y10, Y9
+	ADDQ         CX, R11
+	VBROADCASTSS (R11)(AX*4), Y10
+	VFMADD231PS  (R13)(DX*1), Y10, Y8
+	VFMADD231PS  32(R13)(DX*1), Y10, Y9
+	ADDQ         CX, R11
+	LEAQ         (R13)(DX*2), R13
+	VBROADCASTSS (R11)(AX*4), Y10
+	VFMADD231PS  (R13), Y10, Y8
+	VFMADD231PS  32(R13), Y10, Y9
+	ADDQ         CX, R11
+	VBROADCASTSS (R11)(AX*4), Y10
+	VFMADD231PS  (R13)(DX*1), Y10, Y8
+	VFMADD231PS  32(R13)(DX*1), Y10, Y9
+	ADDQ         CX, R11
+	LEAQ         (R13)(DX*2), R13
+	VMOVUPS      Y8, (DI)
+	VMOVUPS      Y9, 32(DI)
+	ADDQ         cStride+32(FP), DI
+	JMP          stored
 
 twoTerms:
 	VMOVUPS      (R12), Y10
@@ -2484,122 +2906,17 @@ summed:
 	VMOVUPS Y8, (DI)
 	VMOVUPS Y9, 32(DI)
 	ADDQ    cStride+32(FP), DI
-	LEAQ    (R8)(AX*4), R8
-	ADDQ    AX, R8
-	DECQ    R10
-	JNZ     tile
-	ADDQ    $0x00000040, SI
-	MOVQ    SI, DI
-	SHRQ    $0x02, DI
-	CMPQ    DI, cols+88(FP)
-	JB      panel
-	VZEROUPPER
-	RET
 
-// func tile5x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tile5x8AVX2(SB), NOSPLIT, $0-96
-	MOVQ    cols+88(FP), AX
-	LEAQ    tailMasks<>+0(SB), CX
-	NEGQ    AX
-	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    aRow+40(FP), AX
-	MOVQ    aCol+48(FP), CX
-	MOVQ    bStride+56(FP), DX
-	LEAQ    (AX)(AX*2), BX
-	LEAQ    (AX)(AX*4), SI
-	XORQ    SI, SI
-
-panel:
-	MOVQ c+0(FP), DI
-	MOVQ a+8(FP), R8
-	MOVQ start+24(FP), R9
-	MOVQ tiles+80(FP), R10
-	ADDQ SI, DI
-	ADDQ SI, R9
-
-tile:
-	VMASKMOVPS   (R9), Y15, Y0
-	ADDQ         startStride+64(FP), R9
-	VMASKMOVPS   (R9), Y15, Y1
-	ADDQ         startStride+64(FP), R9
-	VMASKMOVPS   (R9), Y15, Y2
-	ADDQ         startStride+64(FP), R9
-	VMASKMOVPS   (R9), Y15, Y3
-	ADDQ         startStride+64(FP), R9
-	VMASKMOVPS   (R9), Y15, Y4
-	ADDQ         startStride+64(FP), R9
-	MOVQ         b+16(FP), R12
-	MOVQ         depth+72(FP), R13
-	MOVQ         R8, R11
-	ADDQ         SI, R12
-	SHRQ         $0x01, R13
-	JCC          twoTerms
-	VMASKMOVPS   (R12), Y15, Y5
-	VBROADCASTSS (R11), Y6
-	VFMADD231PS  Y5, Y6, Y0
-	VBROADCASTSS (R11)(AX*1), Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VBROADCASTSS (R11)(AX*2), Y6
-	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R11)(BX*1), Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VBROADCASTSS (R11)(AX*4), Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         CX, R11
-	ADDQ         DX, R12
-	TESTQ        R13, R13
-	JZ           summed
-
-twoTerms:
-	VMASKMOVPS   (R12), Y15, Y5
-	VBROADCASTSS (R11), Y6
-	VFMADD231PS  Y5, Y6, Y0
-	VBROADCASTSS (R11)(AX*1), Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VBROADCASTSS (R11)(AX*2), Y6
-	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R11)(BX*1), Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VBROADCASTSS (R11)(AX*4), Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         CX, R11
-	VMASKMOVPS   (R12)(DX*1), Y15, Y5
-	VBROADCASTSS (R11), Y6
-	VFMADD231PS  Y5, Y6, Y0
-	VBROADCASTSS (R11)(AX*1), Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VBROADCASTSS (R11)(AX*2), Y6
-	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R11)(BX*1), Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VBROADCASTSS (R11)(AX*4), Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         CX, R11
-	LEAQ         (R12)(DX*2), R12
-	DECQ         R13
-	JNZ          twoTerms
-
-summed:
-	VMASKMOVPS Y0, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	VMASKMOVPS Y1, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	VMASKMOVPS Y2, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	VMASKMOVPS Y3, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	VMASKMOVPS Y4, Y15, (DI)
-	ADDQ       cStride+32(FP), DI
-	LEAQ       (R8)(AX*4), R8
-	ADDQ       AX, R8
-	DECQ       R10
-	JNZ        tile
-	ADDQ       $0x00000020, SI
-	MOVQ       SI, DI
-	SHRQ       $0x02, DI
-	CMPQ       DI, cols+88(FP)
-	JB         panel
+stored:
+	LEAQ (R8)(AX*4), R8
+	ADDQ AX, R8
+	DECQ R10
+	JNZ  tile
+	ADDQ $0x00000040, SI
+	MOVQ SI, DI
+	SHRQ $0x02, DI
+	CMPQ DI, cols+88(FP)
+	JB   panel
 	VZEROUPPER
 	RET
 
@@ -2652,7 +2969,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Z20
 	VMOVUPS      64(R12), Z21
 	VMOVUPS      128(R12), Z22
@@ -2687,6 +3004,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R12), Z20
 	VMOVUPS      64(R12), Z21
@@ -2839,7 +3157,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Z15
 	VMOVUPS      64(R12), Z16
 	VMOVUPS.Z    128(R12), K1, Z17
@@ -2868,6 +3186,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R12), Z15
 	VMOVUPS      64(R12), Z16
@@ -2998,7 +3317,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R12), Z10
 	VMOVUPS.Z    64(R12), K1, Z11
 	VBROADCASTSS (R11), Z12
@@ -3021,6 +3340,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R12), Z10
 	VMOVUPS.Z    64(R12), K1, Z11
@@ -3090,6 +3410,114 @@ summed:
 	VZEROUPPER
 	RET
 
+// func tile5x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, FMA3
+TEXT ·tile5x8AVX2(SB), NOSPLIT, $0-96
+	MOVQ    cols+88(FP), AX
+	LEAQ    tailMasks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPS 32(CX)(AX*4), Y15
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), SI
+	XORQ    SI, SI
+
+panel:
+	MOVQ c+0(FP), DI
+	MOVQ a+8(FP), R8
+	MOVQ start+24(FP), R9
+	MOVQ tiles+80(FP), R10
+	ADDQ SI, DI
+	ADDQ SI, R9
+
+tile:
+	VMASKMOVPS   (R9), Y15, Y0
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y1
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y2
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y3
+	ADDQ         startStride+64(FP), R9
+	VMASKMOVPS   (R9), Y15, Y4
+	ADDQ         startStride+64(FP), R9
+	MOVQ         b+16(FP), R12
+	MOVQ         depth+72(FP), R13
+	MOVQ         R8, R11
+	ADDQ         SI, R12
+	SHRQ         $0x01, R13
+	JCC          even
+	VMASKMOVPS   (R12), Y15, Y5
+	VBROADCASTSS (R11), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (R11)(AX*1), Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VBROADCASTSS (R11)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R11)(BX*1), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VBROADCASTSS (R11)(AX*4), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         CX, R11
+	ADDQ         DX, R12
+	TESTQ        R13, R13
+	JZ           summed
+
+even:
+twoTerms:
+	VMASKMOVPS   (R12), Y15, Y5
+	VBROADCASTSS (R11), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (R11)(AX*1), Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VBROADCASTSS (R11)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R11)(BX*1), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VBROADCASTSS (R11)(AX*4), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         CX, R11
+	VMASKMOVPS   (R12)(DX*1), Y15, Y5
+	VBROADCASTSS (R11), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (R11)(AX*1), Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VBROADCASTSS (R11)(AX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R11)(BX*1), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VBROADCASTSS (R11)(AX*4), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         CX, R11
+	LEAQ         (R12)(DX*2), R12
+	DECQ         R13
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y1, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y2, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y3, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	VMASKMOVPS Y4, Y15, (DI)
+	ADDQ       cStride+32(FP), DI
+	LEAQ       (R8)(AX*4), R8
+	ADDQ       AX, R8
+	DECQ       R10
+	JNZ        tile
+	ADDQ       $0x00000020, SI
+	MOVQ       SI, DI
+	SHRQ       $0x02, DI
+	CMPQ       DI, cols+88(FP)
+	JB         panel
+	VZEROUPPER
+	RET
+
 // func tile5x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·tile5x16AVX512(SB), NOSPLIT, $0-96
@@ -3128,7 +3556,7 @@ tile:
 	MOVQ         R8, R11
 	ADDQ         SI, R12
 	SHRQ         $0x01, R13
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    (R12), K1, Z5
 	VBROADCASTSS (R11), Z6
 	VFMADD231PS  Z5, Z6, Z0
@@ -3145,6 +3573,7 @@ tile:
 	TESTQ        R13, R13
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    (R12), K1, Z5
 	VBROADCASTSS (R11), Z6
@@ -3239,7 +3668,7 @@ tile:
 	MOVQ         R9, R12
 	ADDQ         DI, R13
 	SHRQ         $0x01, R14
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R13), Y12
 	VMOVUPS      32(R13), Y13
 	VBROADCASTSS (R12), Y14
@@ -3264,6 +3693,196 @@ tile:
 	ADDQ         DX, R13
 	TESTQ        R14, R14
 	JZ           summed
+
+even:
+	CMPQ R14, $0x02
+	JBE  twoTerms
+	SUBQ $0x02, R14
+
+earlyTerms:
+	VMOVUPS      (R13), Y12
+	VMOVUPS      32(R13), Y13
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R12)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (R12)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	VMOVUPS      (R13)(DX*1), Y12
+	VMOVUPS      32(R13)(DX*1), Y13
+	VBROADCASTSS (R12), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R12)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	VBROADCASTSS (R12)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R12)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          earlyTerms
+	MOVQ         R12, R15
+	MOVQ         R13, R14
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	VBROADCASTSS (R15), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R15)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	ADDQ         CX, R15
+	VMOVUPS      (R14)(DX*1), Y12
+	VMOVUPS      32(R14)(DX*1), Y13
+	VBROADCASTSS (R15), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R15)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	ADDQ         CX, R15
+	LEAQ         (R14)(DX*2), R14
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	VBROADCASTSS (R15), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R15)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	ADDQ         CX, R15
+	VMOVUPS      (R14)(DX*1), Y12
+	VMOVUPS      32(R14)(DX*1), Y13
+	VBROADCASTSS (R15), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R15)(AX*1), Y15
+	VFMADD231PS  Y12, Y15, Y2
+	VFMADD231PS  Y13, Y15, Y3
+	ADDQ         CX, R15
+	LEAQ         (R14)(DX*2), R14
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	ADDQ         cStride+32(FP), R8
+	VMOVUPS      Y2, (R8)
+	VMOVUPS      Y3, 32(R8)
+	ADDQ         cStride+32(FP), R8
+	MOVQ         R12, R15
+	MOVQ         R13, R14
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	VBROADCASTSS (R15)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R15)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	ADDQ         CX, R15
+	VMOVUPS      (R14)(DX*1), Y12
+	VMOVUPS      32(R14)(DX*1), Y13
+	VBROADCASTSS (R15)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R15)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	ADDQ         CX, R15
+	LEAQ         (R14)(DX*2), R14
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	VBROADCASTSS (R15)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R15)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	ADDQ         CX, R15
+	VMOVUPS      (R14)(DX*1), Y12
+	VMOVUPS      32(R14)(DX*1), Y13
+	VBROADCASTSS (R15)(AX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R15)(BX*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	ADDQ         CX, R15
+	LEAQ         (R14)(DX*2), R14
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
+	ADDQ         cStride+32(FP), R8
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
+	ADDQ         cStride+32(FP), R8
+	MOVQ         R13, R14
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	VMOVUPS      (R14)(DX*1), Y12
+	VMOVUPS      32(R14)(DX*1), Y13
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	LEAQ         (R14)(DX*2), R14
+	VMOVUPS      (R14), Y12
+	VMOVUPS      32(R14), Y13
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	VMOVUPS      (R14)(DX*1), Y12
+	VMOVUPS      32(R14)(DX*1), Y13
+	VBROADCASTSS (R12)(AX*4), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R12)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y10
+	VFMADD231PS  Y13, Y15, Y11
+	ADDQ         CX, R12
+	LEAQ         (R14)(DX*2), R14
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      Y9, 32(R8)
+	ADDQ         cStride+32(FP), R8
+	VMOVUPS      Y10, (R8)
+	VMOVUPS      Y11, 32(R8)
+	ADDQ         cStride+32(FP), R8
+	JMP          stored
 
 twoTerms:
 	VMOVUPS      (R13), Y12
@@ -3331,132 +3950,17 @@ summed:
 	VMOVUPS Y10, (R8)
 	VMOVUPS Y11, 32(R8)
 	ADDQ    cStride+32(FP), R8
-	LEAQ    (R9)(SI*1), R9
-	ADDQ    AX, R9
-	DECQ    R11
-	JNZ     tile
-	ADDQ    $0x00000040, DI
-	MOVQ    DI, R8
-	SHRQ    $0x02, R8
-	CMPQ    R8, cols+88(FP)
-	JB      panel
-	VZEROUPPER
-	RET
 
-// func tile6x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tile6x8AVX2(SB), NOSPLIT, $0-96
-	MOVQ    cols+88(FP), AX
-	LEAQ    tailMasks<>+0(SB), CX
-	NEGQ    AX
-	VMOVUPS 32(CX)(AX*4), Y15
-	MOVQ    aRow+40(FP), AX
-	MOVQ    aCol+48(FP), CX
-	MOVQ    bStride+56(FP), DX
-	LEAQ    (AX)(AX*2), BX
-	LEAQ    (AX)(AX*4), SI
-	XORQ    DI, DI
-
-panel:
-	MOVQ c+0(FP), R8
-	MOVQ a+8(FP), R9
-	MOVQ start+24(FP), R10
-	MOVQ tiles+80(FP), R11
-	ADDQ DI, R8
-	ADDQ DI, R10
-
-tile:
-	VMASKMOVPS   (R10), Y15, Y0
-	ADDQ         startStride+64(FP), R10
-	VMASKMOVPS   (R10), Y15, Y1
-	ADDQ         startStride+64(FP), R10
-	VMASKMOVPS   (R10), Y15, Y2
-	ADDQ         startStride+64(FP), R10
-	VMASKMOVPS   (R10), Y15, Y3
-	ADDQ         startStride+64(FP), R10
-	VMASKMOVPS   (R10), Y15, Y4
-	ADDQ         startStride+64(FP), R10
-	VMASKMOVPS   (R10), Y15, Y5
-	ADDQ         startStride+64(FP), R10
-	MOVQ         b+16(FP), R13
-	MOVQ         depth+72(FP), R14
-	MOVQ         R9, R12
-	ADDQ         DI, R13
-	SHRQ         $0x01, R14
-	JCC          twoTerms
-	VMASKMOVPS   (R13), Y15, Y6
-	VBROADCASTSS (R12), Y7
-	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (R12)(AX*1), Y8
-	VFMADD231PS  Y6, Y8, Y1
-	VBROADCASTSS (R12)(AX*2), Y7
-	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R12)(BX*1), Y8
-	VFMADD231PS  Y6, Y8, Y3
-	VBROADCASTSS (R12)(AX*4), Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R12)(SI*1), Y8
-	VFMADD231PS  Y6, Y8, Y5
-	ADDQ         CX, R12
-	ADDQ         DX, R13
-	TESTQ        R14, R14
-	JZ           summed
-
-twoTerms:
-	VMASKMOVPS   (R13), Y15, Y6
-	VBROADCASTSS (R12), Y7
-	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (R12)(AX*1), Y8
-	VFMADD231PS  Y6, Y8, Y1
-	VBROADCASTSS (R12)(AX*2), Y7
-	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R12)(BX*1), Y8
-	VFMADD231PS  Y6, Y8, Y3
-	VBROADCASTSS (R12)(AX*4), Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R12)(SI*1), Y8
-	VFMADD231PS  Y6, Y8, Y5
-	ADDQ         CX, R12
-	VMASKMOVPS   (R13)(DX*1), Y15, Y6
-	VBROADCASTSS (R12), Y7
-	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (R12)(AX*1), Y8
-	VFMADD231PS  Y6, Y8, Y1
-	VBROADCASTSS (R12)(AX*2), Y7
-	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R12)(BX*1), Y8
-	VFMADD231PS  Y6, Y8, Y3
-	VBROADCASTSS (R12)(AX*4), Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R12)(SI*1), Y8
-	VFMADD231PS  Y6, Y8, Y5
-	ADDQ         CX, R12
-	LEAQ         (R13)(DX*2), R13
-	DECQ         R14
-	JNZ          twoTerms
-
-summed:
-	VMASKMOVPS Y0, Y15, (R8)
-	ADDQ       cStride+32(FP), R8
-	VMASKMOVPS Y1, Y15, (R8)
-	ADDQ       cStride+32(FP), R8
-	VMASKMOVPS Y2, Y15, (R8)
-	ADDQ       cStride+32(FP), R8
-	VMASKMOVPS Y3, Y15, (R8)
-	ADDQ       cStride+32(FP), R8
-	VMASKMOVPS Y4, Y15, (R8)
-	ADDQ       cStride+32(FP), R8
-	VMASKMOVPS Y5, Y15, (R8)
-	ADDQ       cStride+32(FP), R8
-	LEAQ       (R9)(SI*1), R9
-	ADDQ       AX, R9
-	DECQ       R11
-	JNZ        tile
-	ADDQ       $0x00000020, DI
-	MOVQ       DI, R8
-	SHRQ       $0x02, R8
-	CMPQ       R8, cols+88(FP)
-	JB         panel
+stored:
+	LEAQ (R9)(SI*1), R9
+	ADDQ AX, R9
+	DECQ R11
+	JNZ  tile
+	ADDQ $0x00000040, DI
+	MOVQ DI, R8
+	SHRQ $0x02, R8
+	CMPQ R8, cols+88(FP)
+	JB   panel
 	VZEROUPPER
 	RET
 
@@ -3514,7 +4018,7 @@ tile:
 	MOVQ         R9, R12
 	ADDQ         DI, R13
 	SHRQ         $0x01, R14
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R13), Z24
 	VMOVUPS      64(R13), Z25
 	VMOVUPS      128(R13), Z26
@@ -3554,6 +4058,7 @@ tile:
 	TESTQ        R14, R14
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R13), Z24
 	VMOVUPS      64(R13), Z25
@@ -3725,7 +4230,7 @@ tile:
 	MOVQ         R9, R12
 	ADDQ         DI, R13
 	SHRQ         $0x01, R14
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R13), Z18
 	VMOVUPS      64(R13), Z19
 	VMOVUPS.Z    128(R13), K1, Z20
@@ -3758,6 +4263,7 @@ tile:
 	TESTQ        R14, R14
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R13), Z18
 	VMOVUPS      64(R13), Z19
@@ -3903,7 +4409,7 @@ tile:
 	MOVQ         R9, R12
 	ADDQ         DI, R13
 	SHRQ         $0x01, R14
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R13), Z12
 	VMOVUPS.Z    64(R13), K1, Z13
 	VBROADCASTSS (R12), Z14
@@ -3929,6 +4435,7 @@ tile:
 	TESTQ        R14, R14
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R13), Z12
 	VMOVUPS.Z    64(R13), K1, Z13
@@ -4007,6 +4514,124 @@ summed:
 	VZEROUPPER
 	RET
 
+// func tile6x8AVX2(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
+// Requires: AVX, FMA3
+TEXT ·tile6x8AVX2(SB), NOSPLIT, $0-96
+	MOVQ    cols+88(FP), AX
+	LEAQ    tailMasks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPS 32(CX)(AX*4), Y15
+	MOVQ    aRow+40(FP), AX
+	MOVQ    aCol+48(FP), CX
+	MOVQ    bStride+56(FP), DX
+	LEAQ    (AX)(AX*2), BX
+	LEAQ    (AX)(AX*4), SI
+	XORQ    DI, DI
+
+panel:
+	MOVQ c+0(FP), R8
+	MOVQ a+8(FP), R9
+	MOVQ start+24(FP), R10
+	MOVQ tiles+80(FP), R11
+	ADDQ DI, R8
+	ADDQ DI, R10
+
+tile:
+	VMASKMOVPS   (R10), Y15, Y0
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y1
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y2
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y3
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y4
+	ADDQ         startStride+64(FP), R10
+	VMASKMOVPS   (R10), Y15, Y5
+	ADDQ         startStride+64(FP), R10
+	MOVQ         b+16(FP), R13
+	MOVQ         depth+72(FP), R14
+	MOVQ         R9, R12
+	ADDQ         DI, R13
+	SHRQ         $0x01, R14
+	JCC          even
+	VMASKMOVPS   (R13), Y15, Y6
+	VBROADCASTSS (R12), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (R12)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y1
+	VBROADCASTSS (R12)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R12)(BX*1), Y8
+	VFMADD231PS  Y6, Y8, Y3
+	VBROADCASTSS (R12)(AX*4), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R12)(SI*1), Y8
+	VFMADD231PS  Y6, Y8, Y5
+	ADDQ         CX, R12
+	ADDQ         DX, R13
+	TESTQ        R14, R14
+	JZ           summed
+
+even:
+twoTerms:
+	VMASKMOVPS   (R13), Y15, Y6
+	VBROADCASTSS (R12), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (R12)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y1
+	VBROADCASTSS (R12)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R12)(BX*1), Y8
+	VFMADD231PS  Y6, Y8, Y3
+	VBROADCASTSS (R12)(AX*4), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R12)(SI*1), Y8
+	VFMADD231PS  Y6, Y8, Y5
+	ADDQ         CX, R12
+	VMASKMOVPS   (R13)(DX*1), Y15, Y6
+	VBROADCASTSS (R12), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (R12)(AX*1), Y8
+	VFMADD231PS  Y6, Y8, Y1
+	VBROADCASTSS (R12)(AX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R12)(BX*1), Y8
+	VFMADD231PS  Y6, Y8, Y3
+	VBROADCASTSS (R12)(AX*4), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R12)(SI*1), Y8
+	VFMADD231PS  Y6, Y8, Y5
+	ADDQ         CX, R12
+	LEAQ         (R13)(DX*2), R13
+	DECQ         R14
+	JNZ          twoTerms
+
+summed:
+	VMASKMOVPS Y0, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y1, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y2, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y3, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y4, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	VMASKMOVPS Y5, Y15, (R8)
+	ADDQ       cStride+32(FP), R8
+	LEAQ       (R9)(SI*1), R9
+	ADDQ       AX, R9
+	DECQ       R11
+	JNZ        tile
+	ADDQ       $0x00000020, DI
+	MOVQ       DI, R8
+	SHRQ       $0x02, R8
+	CMPQ       R8, cols+88(FP)
+	JB         panel
+	VZEROUPPER
+	RET
+
 // func tile6x16AVX512(c *float32, a *float32, b *float32, start *float32, cStride int, aRow int, aCol int, bStride int, startStride int, depth int, tiles int, cols int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·tile6x16AVX512(SB), NOSPLIT, $0-96
@@ -4047,7 +4672,7 @@ tile:
 	MOVQ         R9, R12
 	ADDQ         DI, R13
 	SHRQ         $0x01, R14
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS.Z    (R13), K1, Z6
 	VBROADCASTSS (R12), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -4066,6 +4691,7 @@ tile:
 	TESTQ        R14, R14
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS.Z    (R13), K1, Z6
 	VBROADCASTSS (R12), Z7
@@ -4157,7 +4783,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VBROADCASTSS (R10), Y8
 	VFMADD231PS  (R11), Y8, Y0
 	VFMADD231PS  32(R11), Y8, Y1
@@ -4172,6 +4798,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VBROADCASTSS (R10), Y8
 	VFMADD231PS  (R11), Y8, Y0
@@ -4248,7 +4875,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VBROADCASTSS (R10), Y4
 	VFMADD231PS  (R11), Y4, Y0
 	VFMADD231PS  32(R11), Y4, Y1
@@ -4259,6 +4886,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VBROADCASTSS (R10), Y4
 	VFMADD231PS  (R11), Y4, Y0
@@ -4328,7 +4956,7 @@ tile:
 	MOVQ         DI, R10
 	ADDQ         BX, R11
 	SHRQ         $0x01, R12
-	JCC          twoTerms
+	JCC          even
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VMOVUPS      64(R11), Y10
@@ -4348,6 +4976,7 @@ tile:
 	TESTQ        R12, R12
 	JZ           summed
 
+even:
 twoTerms:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
@@ -4406,531 +5035,301 @@ summed:
 	VZEROUPPER
 	RET
 
-// func addAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·addAVX2(SB), NOSPLIT, $0-72
+// func expAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
 	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
+	MOVQ AX, BX
 	XORQ AX, AX
-	CMPQ SI, $0x20
+	CMPQ BX, $0x20
 	JB   few
 
 several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
+	VMOVUPS      (DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, (CX)(AX*1)
+	VMOVUPS      32(DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 32(CX)(AX*1)
+	VMOVUPS      64(DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 64(CX)(AX*1)
+	VMOVUPS      96(DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 96(CX)(AX*1)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x20, BX
+	CMPQ         BX, $0x20
+	JAE          several
 
 few:
-	CMPQ SI, $0x08
+	CMPQ BX, $0x08
 	JB   tail
 
 one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VADDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
+	VMOVUPS      (DX)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, (CX)(AX*1)
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x08, BX
+	CMPQ         BX, $0x08
+	JAE          one
 
 tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VADDPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
+	TESTQ        BX, BX
+	JZ           done
+	LEAQ         tailMasks<>+0(SB), SI
+	NEGQ         BX
+	VMOVUPS      32(SI)(BX*4), Y15
+	VMASKMOVPS   (DX)(AX*1), Y15, Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMASKMOVPS   Y0, Y15, (CX)(AX*1)
 
 done:
 	VZEROUPPER
 	RET
 
-// func subAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·subAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
+DATA lanes42b0000042b00000<>+0(SB)/8, $0x42b0000042b00000
+DATA lanes42b0000042b00000<>+8(SB)/8, $0x42b0000042b00000
+DATA lanes42b0000042b00000<>+16(SB)/8, $0x42b0000042b00000
+DATA lanes42b0000042b00000<>+24(SB)/8, $0x42b0000042b00000
+DATA lanes42b0000042b00000<>+32(SB)/8, $0x42b0000042b00000
+DATA lanes42b0000042b00000<>+40(SB)/8, $0x42b0000042b00000
+DATA lanes42b0000042b00000<>+48(SB)/8, $0x42b0000042b00000
+DATA lanes42b0000042b00000<>+56(SB)/8, $0x42b0000042b00000
+GLOBL lanes42b0000042b00000<>(SB), RODATA|NOPTR, $64
 
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
+DATA lanesc2ae0000c2ae0000<>+0(SB)/8, $0xc2ae0000c2ae0000
+DATA lanesc2ae0000c2ae0000<>+8(SB)/8, $0xc2ae0000c2ae0000
+DATA lanesc2ae0000c2ae0000<>+16(SB)/8, $0xc2ae0000c2ae0000
+DATA lanesc2ae0000c2ae0000<>+24(SB)/8, $0xc2ae0000c2ae0000
+DATA lanesc2ae0000c2ae0000<>+32(SB)/8, $0xc2ae0000c2ae0000
+DATA lanesc2ae0000c2ae0000<>+40(SB)/8, $0xc2ae0000c2ae0000
+DATA lanesc2ae0000c2ae0000<>+48(SB)/8, $0xc2ae0000c2ae0000
+DATA lanesc2ae0000c2ae0000<>+56(SB)/8, $0xc2ae0000c2ae0000
+GLOBL lanesc2ae0000c2ae0000<>(SB), RODATA|NOPTR, $64
 
-few:
-	CMPQ SI, $0x08
-	JB   tail
+DATA lanes4b40007f4b40007f<>+0(SB)/8, $0x4b40007f4b40007f
+DATA lanes4b40007f4b40007f<>+8(SB)/8, $0x4b40007f4b40007f
+DATA lanes4b40007f4b40007f<>+16(SB)/8, $0x4b40007f4b40007f
+DATA lanes4b40007f4b40007f<>+24(SB)/8, $0x4b40007f4b40007f
+DATA lanes4b40007f4b40007f<>+32(SB)/8, $0x4b40007f4b40007f
+DATA lanes4b40007f4b40007f<>+40(SB)/8, $0x4b40007f4b40007f
+DATA lanes4b40007f4b40007f<>+48(SB)/8, $0x4b40007f4b40007f
+DATA lanes4b40007f4b40007f<>+56(SB)/8, $0x4b40007f4b40007f
+GLOBL lanes4b40007f4b40007f<>(SB), RODATA|NOPTR, $64
 
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VSUBPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
+DATA lanes3fb8aa3b3fb8aa3b<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA lanes3fb8aa3b3fb8aa3b<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA lanes3fb8aa3b3fb8aa3b<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA lanes3fb8aa3b3fb8aa3b<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA lanes3fb8aa3b3fb8aa3b<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA lanes3fb8aa3b3fb8aa3b<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA lanes3fb8aa3b3fb8aa3b<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA lanes3fb8aa3b3fb8aa3b<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
+GLOBL lanes3fb8aa3b3fb8aa3b<>(SB), RODATA|NOPTR, $64
 
-tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
+DATA lanes3f3180003f318000<>+0(SB)/8, $0x3f3180003f318000
+DATA lanes3f3180003f318000<>+8(SB)/8, $0x3f3180003f318000
+DATA lanes3f3180003f318000<>+16(SB)/8, $0x3f3180003f318000
+DATA lanes3f3180003f318000<>+24(SB)/8, $0x3f3180003f318000
+DATA lanes3f3180003f318000<>+32(SB)/8, $0x3f3180003f318000
+DATA lanes3f3180003f318000<>+40(SB)/8, $0x3f3180003f318000
+DATA lanes3f3180003f318000<>+48(SB)/8, $0x3f3180003f318000
+DATA lanes3f3180003f318000<>+56(SB)/8, $0x3f3180003f318000
+GLOBL lanes3f3180003f318000<>(SB), RODATA|NOPTR, $64
 
-done:
-	VZEROUPPER
-	RET
+DATA lanesb95e8083b95e8083<>+0(SB)/8, $0xb95e8083b95e8083
+DATA lanesb95e8083b95e8083<>+8(SB)/8, $0xb95e8083b95e8083
+DATA lanesb95e8083b95e8083<>+16(SB)/8, $0xb95e8083b95e8083
+DATA lanesb95e8083b95e8083<>+24(SB)/8, $0xb95e8083b95e8083
+DATA lanesb95e8083b95e8083<>+32(SB)/8, $0xb95e8083b95e8083
+DATA lanesb95e8083b95e8083<>+40(SB)/8, $0xb95e8083b95e8083
+DATA lanesb95e8083b95e8083<>+48(SB)/8, $0xb95e8083b95e8083
+DATA lanesb95e8083b95e8083<>+56(SB)/8, $0xb95e8083b95e8083
+GLOBL lanesb95e8083b95e8083<>(SB), RODATA|NOPTR, $64
 
-// func mulAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·mulAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
+DATA lanes3ab512253ab51225<>+0(SB)/8, $0x3ab512253ab51225
+DATA lanes3ab512253ab51225<>+8(SB)/8, $0x3ab512253ab51225
+DATA lanes3ab512253ab51225<>+16(SB)/8, $0x3ab512253ab51225
+DATA lanes3ab512253ab51225<>+24(SB)/8, $0x3ab512253ab51225
+DATA lanes3ab512253ab51225<>+32(SB)/8, $0x3ab512253ab51225
+DATA lanes3ab512253ab51225<>+40(SB)/8, $0x3ab512253ab51225
+DATA lanes3ab512253ab51225<>+48(SB)/8, $0x3ab512253ab51225
+DATA lanes3ab512253ab51225<>+56(SB)/8, $0x3ab512253ab51225
+GLOBL lanes3ab512253ab51225<>(SB), RODATA|NOPTR, $64
 
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
+DATA lanes3c091cea3c091cea<>+0(SB)/8, $0x3c091cea3c091cea
+DATA lanes3c091cea3c091cea<>+8(SB)/8, $0x3c091cea3c091cea
+DATA lanes3c091cea3c091cea<>+16(SB)/8, $0x3c091cea3c091cea
+DATA lanes3c091cea3c091cea<>+24(SB)/8, $0x3c091cea3c091cea
+DATA lanes3c091cea3c091cea<>+32(SB)/8, $0x3c091cea3c091cea
+DATA lanes3c091cea3c091cea<>+40(SB)/8, $0x3c091cea3c091cea
+DATA lanes3c091cea3c091cea<>+48(SB)/8, $0x3c091cea3c091cea
+DATA lanes3c091cea3c091cea<>+56(SB)/8, $0x3c091cea3c091cea
+GLOBL lanes3c091cea3c091cea<>(SB), RODATA|NOPTR, $64
 
-few:
-	CMPQ SI, $0x08
-	JB   tail
+DATA lanes3d2aac793d2aac79<>+0(SB)/8, $0x3d2aac793d2aac79
+DATA lanes3d2aac793d2aac79<>+8(SB)/8, $0x3d2aac793d2aac79
+DATA lanes3d2aac793d2aac79<>+16(SB)/8, $0x3d2aac793d2aac79
+DATA lanes3d2aac793d2aac79<>+24(SB)/8, $0x3d2aac793d2aac79
+DATA lanes3d2aac793d2aac79<>+32(SB)/8, $0x3d2aac793d2aac79
+DATA lanes3d2aac793d2aac79<>+40(SB)/8, $0x3d2aac793d2aac79
+DATA lanes3d2aac793d2aac79<>+48(SB)/8, $0x3d2aac793d2aac79
+DATA lanes3d2aac793d2aac79<>+56(SB)/8, $0x3d2aac793d2aac79
+GLOBL lanes3d2aac793d2aac79<>(SB), RODATA|NOPTR, $64
 
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
+DATA lanes3e2aaa493e2aaa49<>+0(SB)/8, $0x3e2aaa493e2aaa49
+DATA lanes3e2aaa493e2aaa49<>+8(SB)/8, $0x3e2aaa493e2aaa49
+DATA lanes3e2aaa493e2aaa49<>+16(SB)/8, $0x3e2aaa493e2aaa49
+DATA lanes3e2aaa493e2aaa49<>+24(SB)/8, $0x3e2aaa493e2aaa49
+DATA lanes3e2aaa493e2aaa49<>+32(SB)/8, $0x3e2aaa493e2aaa49
+DATA lanes3e2aaa493e2aaa49<>+40(SB)/8, $0x3e2aaa493e2aaa49
+DATA lanes3e2aaa493e2aaa49<>+48(SB)/8, $0x3e2aaa493e2aaa49
+DATA lanes3e2aaa493e2aaa49<>+56(SB)/8, $0x3e2aaa493e2aaa49
+GLOBL lanes3e2aaa493e2aaa49<>(SB), RODATA|NOPTR, $64
 
-tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VMULPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
+DATA lanes3efffffe3efffffe<>+0(SB)/8, $0x3efffffe3efffffe
+DATA lanes3efffffe3efffffe<>+8(SB)/8, $0x3efffffe3efffffe
+DATA lanes3efffffe3efffffe<>+16(SB)/8, $0x3efffffe3efffffe
+DATA lanes3efffffe3efffffe<>+24(SB)/8, $0x3efffffe3efffffe
+DATA lanes3efffffe3efffffe<>+32(SB)/8, $0x3efffffe3efffffe
+DATA lanes3efffffe3efffffe<>+40(SB)/8, $0x3efffffe3efffffe
+DATA lanes3efffffe3efffffe<>+48(SB)/8, $0x3efffffe3efffffe
+DATA lanes3efffffe3efffffe<>+56(SB)/8, $0x3efffffe3efffffe
+GLOBL lanes3efffffe3efffffe<>(SB), RODATA|NOPTR, $64
 
-done:
-	VZEROUPPER
-	RET
-
-// func minAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·minAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMINPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMINPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMINPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
-
-few:
-	CMPQ SI, $0x08
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMINPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
-
-tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VMINPS     Y0, Y1, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func maxAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·maxAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
-
-few:
-	CMPQ SI, $0x08
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VMAXPS  Y0, Y1, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
-
-tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VMAXPS     Y0, Y1, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func equalAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·equalAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x00, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x00, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x00, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x00, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
-
-few:
-	CMPQ SI, $0x08
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x00, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
-
-tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VCMPPS     $0x00, Y1, Y0, Y0
-	VANDPS     lanes3f800000<>+0(SB), Y0, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-DATA lanes3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+24(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+32(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+40(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+48(SB)/8, $0x3f8000003f800000
-DATA lanes3f800000<>+56(SB)/8, $0x3f8000003f800000
-GLOBL lanes3f800000<>(SB), RODATA|NOPTR, $64
-
-// func lessAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·lessAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x01, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x01, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
-
-few:
-	CMPQ SI, $0x08
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x01, Y1, Y0, Y0
-	VANDPS  lanes3f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
-
-tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VCMPPS     $0x01, Y1, Y0, Y0
-	VANDPS     lanes3f800000<>+0(SB), Y0, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func divAVX2(dst []float32, x []float32, y []float32)
-// Requires: AVX
-TEXT ·divAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
-	JAE     several
-
-few:
-	CMPQ SI, $0x08
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VDIVPS  Y1, Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
-	JAE     one
-
-tail:
-	TESTQ      SI, SI
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VDIVPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
+DATA lanes3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA lanes3f8000003f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA lanes3f8000003f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA lanes3f8000003f800000<>+24(SB)/8, $0x3f8000003f800000
+DATA lanes3f8000003f800000<>+32(SB)/8, $0x3f8000003f800000
+DATA lanes3f8000003f800000<>+40(SB)/8, $0x3f8000003f800000
+DATA lanes3f8000003f800000<>+48(SB)/8, $0x3f8000003f800000
+DATA lanes3f8000003f800000<>+56(SB)/8, $0x3f8000003f800000
+GLOBL lanes3f8000003f800000<>(SB), RODATA|NOPTR, $64
 
 // func flushAVX2(dst []float32, x []float32)
 // Requires: AVX
@@ -4945,23 +5344,23 @@ TEXT ·flushAVX2(SB), NOSPLIT, $0-48
 
 several:
 	VMOVUPS (DX)(AX*1), Y0
-	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
-	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes2180000021800000<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	VMOVUPS 32(DX)(AX*1), Y0
-	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
-	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes2180000021800000<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 32(CX)(AX*1)
 	VMOVUPS 64(DX)(AX*1), Y0
-	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
-	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes2180000021800000<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 64(CX)(AX*1)
 	VMOVUPS 96(DX)(AX*1), Y0
-	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
-	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes2180000021800000<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
 	VMOVUPS Y0, 96(CX)(AX*1)
 	ADDQ    $0x00000080, AX
@@ -4975,8 +5374,8 @@ few:
 
 one:
 	VMOVUPS (DX)(AX*1), Y0
-	VANDPS  lanes7fffffff<>+0(SB), Y0, Y1
-	VCMPPS  $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y1
+	VCMPPS  $0x15, lanes2180000021800000<>+0(SB), Y1, Y1
 	VANDPS  Y0, Y1, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	ADDQ    $0x00000020, AX
@@ -4991,8 +5390,8 @@ tail:
 	NEGQ       BX
 	VMOVUPS    32(SI)(BX*4), Y15
 	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VANDPS     lanes7fffffff<>+0(SB), Y0, Y1
-	VCMPPS     $0x15, lanes21800000<>+0(SB), Y1, Y1
+	VANDPS     lanes7fffffff7fffffff<>+0(SB), Y0, Y1
+	VCMPPS     $0x15, lanes2180000021800000<>+0(SB), Y1, Y1
 	VANDPS     Y0, Y1, Y0
 	VMASKMOVPS Y0, Y15, (CX)(AX*1)
 
@@ -5000,25 +5399,25 @@ done:
 	VZEROUPPER
 	RET
 
-DATA lanes7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+32(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+40(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
-DATA lanes7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
-GLOBL lanes7fffffff<>(SB), RODATA|NOPTR, $64
+DATA lanes7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff7fffffff<>+32(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff7fffffff<>+40(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
+DATA lanes7fffffff7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
+GLOBL lanes7fffffff7fffffff<>(SB), RODATA|NOPTR, $64
 
-DATA lanes21800000<>+0(SB)/8, $0x2180000021800000
-DATA lanes21800000<>+8(SB)/8, $0x2180000021800000
-DATA lanes21800000<>+16(SB)/8, $0x2180000021800000
-DATA lanes21800000<>+24(SB)/8, $0x2180000021800000
-DATA lanes21800000<>+32(SB)/8, $0x2180000021800000
-DATA lanes21800000<>+40(SB)/8, $0x2180000021800000
-DATA lanes21800000<>+48(SB)/8, $0x2180000021800000
-DATA lanes21800000<>+56(SB)/8, $0x2180000021800000
-GLOBL lanes21800000<>(SB), RODATA|NOPTR, $64
+DATA lanes2180000021800000<>+0(SB)/8, $0x2180000021800000
+DATA lanes2180000021800000<>+8(SB)/8, $0x2180000021800000
+DATA lanes2180000021800000<>+16(SB)/8, $0x2180000021800000
+DATA lanes2180000021800000<>+24(SB)/8, $0x2180000021800000
+DATA lanes2180000021800000<>+32(SB)/8, $0x2180000021800000
+DATA lanes2180000021800000<>+40(SB)/8, $0x2180000021800000
+DATA lanes2180000021800000<>+48(SB)/8, $0x2180000021800000
+DATA lanes2180000021800000<>+56(SB)/8, $0x2180000021800000
+GLOBL lanes2180000021800000<>(SB), RODATA|NOPTR, $64
 
 // func scaleAVX2(dst []float32, x []float32, factor float32)
 // Requires: AVX
@@ -5141,20 +5540,226 @@ done:
 	VZEROUPPER
 	RET
 
+// func lookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+// Requires: AVX
+TEXT ·lookUpAVX2(SB), NOSPLIT, $0-104
+	MOVQ matrix_base+0(FP), CX
+	MOVQ table_base+24(FP), DX
+	MOVQ bias_base+48(FP), BX
+	MOVQ cols+96(FP), SI
+	MOVQ rows_len+80(FP), DI
+	MOVQ rows_base+72(FP), R8
+	MOVQ matrix_base+0(FP), CX
+
+row:
+	MOVLQSX (R8), DX
+	IMULQ   SI, DX
+	MOVQ    table_base+24(FP), AX
+	LEAQ    (AX)(DX*4), DX
+	ADDQ    $0x04, R8
+	MOVQ    SI, R9
+	XORQ    AX, AX
+	CMPQ    R9, $0x20
+	JB      few
+
+several:
+	VMOVUPS (DX)(AX*1), Y0
+	VADDPS  (BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS 32(DX)(AX*1), Y0
+	VADDPS  32(BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VADDPS  64(BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VADDPS  96(BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R9
+	CMPQ    R9, $0x20
+	JAE     several
+
+few:
+	CMPQ R9, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VADDPS  (BX)(AX*1), Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R9
+	CMPQ    R9, $0x08
+	JAE     one
+
+tail:
+	TESTQ      R9, R9
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R9
+	VMOVUPS    32(R10)(R9*4), Y15
+	VMASKMOVPS (BX)(AX*1), Y15, Y1
+	VMASKMOVPS (DX)(AX*1), Y15, Y0
+	VADDPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, (CX)(AX*1)
+
+done:
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func addRowsAVX2(table []float32, matrix []float32, rows []int32, cols int)
+// Requires: AVX
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-80
+	MOVQ table_base+0(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ cols+72(FP), BX
+	MOVQ rows_len+56(FP), SI
+	MOVQ rows_base+48(FP), DI
+	MOVQ matrix_base+24(FP), DX
+
+row:
+	MOVLQSX (DI), CX
+	IMULQ   BX, CX
+	MOVQ    table_base+0(FP), AX
+	LEAQ    (AX)(CX*4), CX
+	ADDQ    $0x04, DI
+	MOVQ    BX, R8
+	XORQ    AX, AX
+	CMPQ    R8, $0x20
+	JB      few
+
+several:
+	VMOVUPS (DX)(AX*1), Y0
+	VADDPS  (CX)(AX*1), Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS 32(DX)(AX*1), Y0
+	VADDPS  32(CX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Y0
+	VADDPS  64(CX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS 96(DX)(AX*1), Y0
+	VADDPS  96(CX)(AX*1), Y0, Y0
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R8
+	CMPQ    R8, $0x20
+	JAE     several
+
+few:
+	CMPQ R8, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Y0
+	VADDPS  (CX)(AX*1), Y0, Y0
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R8
+	CMPQ    R8, $0x08
+	JAE     one
+
+tail:
+	TESTQ      R8, R8
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R8
+	VMOVUPS    32(R9)(R8*4), Y15
+	VMASKMOVPS (CX)(AX*1), Y15, Y1
+	VMASKMOVPS (DX)(AX*1), Y15, Y0
+	VADDPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, (CX)(AX*1)
+
+done:
+	LEAQ (DX)(BX*4), DX
+	DECQ SI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func clearRowsAVX2(table []float32, rows []int32, cols int)
+// Requires: AVX
+TEXT ·clearRowsAVX2(SB), NOSPLIT, $0-56
+	VMOVUPS lanes0000000000000000<>+0(SB), Y0
+	MOVQ    table_base+0(FP), CX
+	MOVQ    cols+48(FP), DX
+	MOVQ    rows_len+32(FP), BX
+	MOVQ    rows_base+24(FP), SI
+
+row:
+	MOVLQSX (SI), CX
+	IMULQ   DX, CX
+	MOVQ    table_base+0(FP), AX
+	LEAQ    (AX)(CX*4), CX
+	ADDQ    $0x04, SI
+	MOVQ    DX, DI
+	XORQ    AX, AX
+	CMPQ    DI, $0x20
+	JB      few
+
+several:
+	VMOVUPS Y0, (CX)(AX*1)
+	VMOVUPS Y0, 32(CX)(AX*1)
+	VMOVUPS Y0, 64(CX)(AX*1)
+	VMOVUPS Y0, 96(CX)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, DI
+	CMPQ    DI, $0x20
+	JAE     several
+
+few:
+	CMPQ DI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS Y0, (CX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, DI
+	CMPQ    DI, $0x08
+	JAE     one
+
+tail:
+	TESTQ      DI, DI
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), R8
+	NEGQ       DI
+	VMOVUPS    32(R8)(DI*4), Y15
+	VMASKMOVPS Y0, Y15, (CX)(AX*1)
+
+done:
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
+DATA lanes0000000000000000<>+0(SB)/8, $0x0000000000000000
+DATA lanes0000000000000000<>+8(SB)/8, $0x0000000000000000
+DATA lanes0000000000000000<>+16(SB)/8, $0x0000000000000000
+DATA lanes0000000000000000<>+24(SB)/8, $0x0000000000000000
+DATA lanes0000000000000000<>+32(SB)/8, $0x0000000000000000
+DATA lanes0000000000000000<>+40(SB)/8, $0x0000000000000000
+DATA lanes0000000000000000<>+48(SB)/8, $0x0000000000000000
+DATA lanes0000000000000000<>+56(SB)/8, $0x0000000000000000
+GLOBL lanes0000000000000000<>(SB), RODATA|NOPTR, $64
+
 // func tanhAVX2(dst []float32, x []float32)
 // Requires: AVX, FMA3
 TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
-	VMOVUPS lanes4102d83f<>+0(SB), Y4
-	VMOVUPS lanesc102d83f<>+0(SB), Y5
-	VMOVUPS lanes3f800000<>+0(SB), Y6
-	VMOVUPS lanes32668d01<>+0(SB), Y7
-	VMOVUPS lanes37ad51ba<>+0(SB), Y8
-	VMOVUPS lanes3b654f6a<>+0(SB), Y9
-	VMOVUPS lanes3e090d4d<>+0(SB), Y10
-	VMOVUPS lanes355181b2<>+0(SB), Y11
-	VMOVUPS lanes39ac8b92<>+0(SB), Y12
-	VMOVUPS lanes3cd417b3<>+0(SB), Y13
-	VMOVUPS lanes3eef314d<>+0(SB), Y14
+	VMOVUPS lanes4102d83f4102d83f<>+0(SB), Y4
+	VMOVUPS lanesc102d83fc102d83f<>+0(SB), Y5
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Y6
+	VMOVUPS lanes32668d0132668d01<>+0(SB), Y7
+	VMOVUPS lanes37ad51ba37ad51ba<>+0(SB), Y8
+	VMOVUPS lanes3b654f6a3b654f6a<>+0(SB), Y9
+	VMOVUPS lanes3e090d4d3e090d4d<>+0(SB), Y10
+	VMOVUPS lanes355181b2355181b2<>+0(SB), Y11
+	VMOVUPS lanes39ac8b9239ac8b92<>+0(SB), Y12
+	VMOVUPS lanes3cd417b33cd417b3<>+0(SB), Y13
+	VMOVUPS lanes3eef314d3eef314d<>+0(SB), Y14
 	MOVQ    dst_base+0(FP), CX
 	MOVQ    x_base+24(FP), DX
 	MOVQ    dst_len+8(FP), AX
@@ -5164,7 +5769,8 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	JB      few
 
 several:
-	VMINPS      (DX)(AX*1), Y4, Y0
+	VMOVUPS     (DX)(AX*1), Y0
+	VMINPS      Y0, Y4, Y0
 	VMAXPS      Y0, Y5, Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVAPS     Y7, Y2
@@ -5180,7 +5786,8 @@ several:
 	VMULPS      Y2, Y0, Y0
 	VDIVPS      Y3, Y0, Y0
 	VMOVUPS     Y0, (CX)(AX*1)
-	VMINPS      32(DX)(AX*1), Y4, Y0
+	VMOVUPS     32(DX)(AX*1), Y0
+	VMINPS      Y0, Y4, Y0
 	VMAXPS      Y0, Y5, Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVAPS     Y7, Y2
@@ -5196,7 +5803,8 @@ several:
 	VMULPS      Y2, Y0, Y0
 	VDIVPS      Y3, Y0, Y0
 	VMOVUPS     Y0, 32(CX)(AX*1)
-	VMINPS      64(DX)(AX*1), Y4, Y0
+	VMOVUPS     64(DX)(AX*1), Y0
+	VMINPS      Y0, Y4, Y0
 	VMAXPS      Y0, Y5, Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVAPS     Y7, Y2
@@ -5212,7 +5820,8 @@ several:
 	VMULPS      Y2, Y0, Y0
 	VDIVPS      Y3, Y0, Y0
 	VMOVUPS     Y0, 64(CX)(AX*1)
-	VMINPS      96(DX)(AX*1), Y4, Y0
+	VMOVUPS     96(DX)(AX*1), Y0
+	VMINPS      Y0, Y4, Y0
 	VMAXPS      Y0, Y5, Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVAPS     Y7, Y2
@@ -5238,7 +5847,8 @@ few:
 	JB   tail
 
 one:
-	VMINPS      (DX)(AX*1), Y4, Y0
+	VMOVUPS     (DX)(AX*1), Y0
+	VMINPS      Y0, Y4, Y0
 	VMAXPS      Y0, Y5, Y0
 	VMULPS      Y0, Y0, Y1
 	VMOVAPS     Y7, Y2
@@ -5287,166 +5897,519 @@ done:
 	VZEROUPPER
 	RET
 
-DATA lanes4102d83f<>+0(SB)/8, $0x4102d83f4102d83f
-DATA lanes4102d83f<>+8(SB)/8, $0x4102d83f4102d83f
-DATA lanes4102d83f<>+16(SB)/8, $0x4102d83f4102d83f
-DATA lanes4102d83f<>+24(SB)/8, $0x4102d83f4102d83f
-DATA lanes4102d83f<>+32(SB)/8, $0x4102d83f4102d83f
-DATA lanes4102d83f<>+40(SB)/8, $0x4102d83f4102d83f
-DATA lanes4102d83f<>+48(SB)/8, $0x4102d83f4102d83f
-DATA lanes4102d83f<>+56(SB)/8, $0x4102d83f4102d83f
-GLOBL lanes4102d83f<>(SB), RODATA|NOPTR, $64
+DATA lanes4102d83f4102d83f<>+0(SB)/8, $0x4102d83f4102d83f
+DATA lanes4102d83f4102d83f<>+8(SB)/8, $0x4102d83f4102d83f
+DATA lanes4102d83f4102d83f<>+16(SB)/8, $0x4102d83f4102d83f
+DATA lanes4102d83f4102d83f<>+24(SB)/8, $0x4102d83f4102d83f
+DATA lanes4102d83f4102d83f<>+32(SB)/8, $0x4102d83f4102d83f
+DATA lanes4102d83f4102d83f<>+40(SB)/8, $0x4102d83f4102d83f
+DATA lanes4102d83f4102d83f<>+48(SB)/8, $0x4102d83f4102d83f
+DATA lanes4102d83f4102d83f<>+56(SB)/8, $0x4102d83f4102d83f
+GLOBL lanes4102d83f4102d83f<>(SB), RODATA|NOPTR, $64
 
-DATA lanesc102d83f<>+0(SB)/8, $0xc102d83fc102d83f
-DATA lanesc102d83f<>+8(SB)/8, $0xc102d83fc102d83f
-DATA lanesc102d83f<>+16(SB)/8, $0xc102d83fc102d83f
-DATA lanesc102d83f<>+24(SB)/8, $0xc102d83fc102d83f
-DATA lanesc102d83f<>+32(SB)/8, $0xc102d83fc102d83f
-DATA lanesc102d83f<>+40(SB)/8, $0xc102d83fc102d83f
-DATA lanesc102d83f<>+48(SB)/8, $0xc102d83fc102d83f
-DATA lanesc102d83f<>+56(SB)/8, $0xc102d83fc102d83f
-GLOBL lanesc102d83f<>(SB), RODATA|NOPTR, $64
+DATA lanesc102d83fc102d83f<>+0(SB)/8, $0xc102d83fc102d83f
+DATA lanesc102d83fc102d83f<>+8(SB)/8, $0xc102d83fc102d83f
+DATA lanesc102d83fc102d83f<>+16(SB)/8, $0xc102d83fc102d83f
+DATA lanesc102d83fc102d83f<>+24(SB)/8, $0xc102d83fc102d83f
+DATA lanesc102d83fc102d83f<>+32(SB)/8, $0xc102d83fc102d83f
+DATA lanesc102d83fc102d83f<>+40(SB)/8, $0xc102d83fc102d83f
+DATA lanesc102d83fc102d83f<>+48(SB)/8, $0xc102d83fc102d83f
+DATA lanesc102d83fc102d83f<>+56(SB)/8, $0xc102d83fc102d83f
+GLOBL lanesc102d83fc102d83f<>(SB), RODATA|NOPTR, $64
 
-DATA lanes32668d01<>+0(SB)/8, $0x32668d0132668d01
-DATA lanes32668d01<>+8(SB)/8, $0x32668d0132668d01
-DATA lanes32668d01<>+16(SB)/8, $0x32668d0132668d01
-DATA lanes32668d01<>+24(SB)/8, $0x32668d0132668d01
-DATA lanes32668d01<>+32(SB)/8, $0x32668d0132668d01
-DATA lanes32668d01<>+40(SB)/8, $0x32668d0132668d01
-DATA lanes32668d01<>+48(SB)/8, $0x32668d0132668d01
-DATA lanes32668d01<>+56(SB)/8, $0x32668d0132668d01
-GLOBL lanes32668d01<>(SB), RODATA|NOPTR, $64
+DATA lanes32668d0132668d01<>+0(SB)/8, $0x32668d0132668d01
+DATA lanes32668d0132668d01<>+8(SB)/8, $0x32668d0132668d01
+DATA lanes32668d0132668d01<>+16(SB)/8, $0x32668d0132668d01
+DATA lanes32668d0132668d01<>+24(SB)/8, $0x32668d0132668d01
+DATA lanes32668d0132668d01<>+32(SB)/8, $0x32668d0132668d01
+DATA lanes32668d0132668d01<>+40(SB)/8, $0x32668d0132668d01
+DATA lanes32668d0132668d01<>+48(SB)/8, $0x32668d0132668d01
+DATA lanes32668d0132668d01<>+56(SB)/8, $0x32668d0132668d01
+GLOBL lanes32668d0132668d01<>(SB), RODATA|NOPTR, $64
 
-DATA lanes37ad51ba<>+0(SB)/8, $0x37ad51ba37ad51ba
-DATA lanes37ad51ba<>+8(SB)/8, $0x37ad51ba37ad51ba
-DATA lanes37ad51ba<>+16(SB)/8, $0x37ad51ba37ad51ba
-DATA lanes37ad51ba<>+24(SB)/8, $0x37ad51ba37ad51ba
-DATA lanes37ad51ba<>+32(SB)/8, $0x37ad51ba37ad51ba
-DATA lanes37ad51ba<>+40(SB)/8, $0x37ad51ba37ad51ba
-DATA lanes37ad51ba<>+48(SB)/8, $0x37ad51ba37ad51ba
-DATA lanes37ad51ba<>+56(SB)/8, $0x37ad51ba37ad51ba
-GLOBL lanes37ad51ba<>(SB), RODATA|NOPTR, $64
+DATA lanes37ad51ba37ad51ba<>+0(SB)/8, $0x37ad51ba37ad51ba
+DATA lanes37ad51ba37ad51ba<>+8(SB)/8, $0x37ad51ba37ad51ba
+DATA lanes37ad51ba37ad51ba<>+16(SB)/8, $0x37ad51ba37ad51ba
+DATA lanes37ad51ba37ad51ba<>+24(SB)/8, $0x37ad51ba37ad51ba
+DATA lanes37ad51ba37ad51ba<>+32(SB)/8, $0x37ad51ba37ad51ba
+DATA lanes37ad51ba37ad51ba<>+40(SB)/8, $0x37ad51ba37ad51ba
+DATA lanes37ad51ba37ad51ba<>+48(SB)/8, $0x37ad51ba37ad51ba
+DATA lanes37ad51ba37ad51ba<>+56(SB)/8, $0x37ad51ba37ad51ba
+GLOBL lanes37ad51ba37ad51ba<>(SB), RODATA|NOPTR, $64
 
-DATA lanes3b654f6a<>+0(SB)/8, $0x3b654f6a3b654f6a
-DATA lanes3b654f6a<>+8(SB)/8, $0x3b654f6a3b654f6a
-DATA lanes3b654f6a<>+16(SB)/8, $0x3b654f6a3b654f6a
-DATA lanes3b654f6a<>+24(SB)/8, $0x3b654f6a3b654f6a
-DATA lanes3b654f6a<>+32(SB)/8, $0x3b654f6a3b654f6a
-DATA lanes3b654f6a<>+40(SB)/8, $0x3b654f6a3b654f6a
-DATA lanes3b654f6a<>+48(SB)/8, $0x3b654f6a3b654f6a
-DATA lanes3b654f6a<>+56(SB)/8, $0x3b654f6a3b654f6a
-GLOBL lanes3b654f6a<>(SB), RODATA|NOPTR, $64
+DATA lanes3b654f6a3b654f6a<>+0(SB)/8, $0x3b654f6a3b654f6a
+DATA lanes3b654f6a3b654f6a<>+8(SB)/8, $0x3b654f6a3b654f6a
+DATA lanes3b654f6a3b654f6a<>+16(SB)/8, $0x3b654f6a3b654f6a
+DATA lanes3b654f6a3b654f6a<>+24(SB)/8, $0x3b654f6a3b654f6a
+DATA lanes3b654f6a3b654f6a<>+32(SB)/8, $0x3b654f6a3b654f6a
+DATA lanes3b654f6a3b654f6a<>+40(SB)/8, $0x3b654f6a3b654f6a
+DATA lanes3b654f6a3b654f6a<>+48(SB)/8, $0x3b654f6a3b654f6a
+DATA lanes3b654f6a3b654f6a<>+56(SB)/8, $0x3b654f6a3b654f6a
+GLOBL lanes3b654f6a3b654f6a<>(SB), RODATA|NOPTR, $64
 
-DATA lanes3e090d4d<>+0(SB)/8, $0x3e090d4d3e090d4d
-DATA lanes3e090d4d<>+8(SB)/8, $0x3e090d4d3e090d4d
-DATA lanes3e090d4d<>+16(SB)/8, $0x3e090d4d3e090d4d
-DATA lanes3e090d4d<>+24(SB)/8, $0x3e090d4d3e090d4d
-DATA lanes3e090d4d<>+32(SB)/8, $0x3e090d4d3e090d4d
-DATA lanes3e090d4d<>+40(SB)/8, $0x3e090d4d3e090d4d
-DATA lanes3e090d4d<>+48(SB)/8, $0x3e090d4d3e090d4d
-DATA lanes3e090d4d<>+56(SB)/8, $0x3e090d4d3e090d4d
-GLOBL lanes3e090d4d<>(SB), RODATA|NOPTR, $64
+DATA lanes3e090d4d3e090d4d<>+0(SB)/8, $0x3e090d4d3e090d4d
+DATA lanes3e090d4d3e090d4d<>+8(SB)/8, $0x3e090d4d3e090d4d
+DATA lanes3e090d4d3e090d4d<>+16(SB)/8, $0x3e090d4d3e090d4d
+DATA lanes3e090d4d3e090d4d<>+24(SB)/8, $0x3e090d4d3e090d4d
+DATA lanes3e090d4d3e090d4d<>+32(SB)/8, $0x3e090d4d3e090d4d
+DATA lanes3e090d4d3e090d4d<>+40(SB)/8, $0x3e090d4d3e090d4d
+DATA lanes3e090d4d3e090d4d<>+48(SB)/8, $0x3e090d4d3e090d4d
+DATA lanes3e090d4d3e090d4d<>+56(SB)/8, $0x3e090d4d3e090d4d
+GLOBL lanes3e090d4d3e090d4d<>(SB), RODATA|NOPTR, $64
 
-DATA lanes355181b2<>+0(SB)/8, $0x355181b2355181b2
-DATA lanes355181b2<>+8(SB)/8, $0x355181b2355181b2
-DATA lanes355181b2<>+16(SB)/8, $0x355181b2355181b2
-DATA lanes355181b2<>+24(SB)/8, $0x355181b2355181b2
-DATA lanes355181b2<>+32(SB)/8, $0x355181b2355181b2
-DATA lanes355181b2<>+40(SB)/8, $0x355181b2355181b2
-DATA lanes355181b2<>+48(SB)/8, $0x355181b2355181b2
-DATA lanes355181b2<>+56(SB)/8, $0x355181b2355181b2
-GLOBL lanes355181b2<>(SB), RODATA|NOPTR, $64
+DATA lanes355181b2355181b2<>+0(SB)/8, $0x355181b2355181b2
+DATA lanes355181b2355181b2<>+8(SB)/8, $0x355181b2355181b2
+DATA lanes355181b2355181b2<>+16(SB)/8, $0x355181b2355181b2
+DATA lanes355181b2355181b2<>+24(SB)/8, $0x355181b2355181b2
+DATA lanes355181b2355181b2<>+32(SB)/8, $0x355181b2355181b2
+DATA lanes355181b2355181b2<>+40(SB)/8, $0x355181b2355181b2
+DATA lanes355181b2355181b2<>+48(SB)/8, $0x355181b2355181b2
+DATA lanes355181b2355181b2<>+56(SB)/8, $0x355181b2355181b2
+GLOBL lanes355181b2355181b2<>(SB), RODATA|NOPTR, $64
 
-DATA lanes39ac8b92<>+0(SB)/8, $0x39ac8b9239ac8b92
-DATA lanes39ac8b92<>+8(SB)/8, $0x39ac8b9239ac8b92
-DATA lanes39ac8b92<>+16(SB)/8, $0x39ac8b9239ac8b92
-DATA lanes39ac8b92<>+24(SB)/8, $0x39ac8b9239ac8b92
-DATA lanes39ac8b92<>+32(SB)/8, $0x39ac8b9239ac8b92
-DATA lanes39ac8b92<>+40(SB)/8, $0x39ac8b9239ac8b92
-DATA lanes39ac8b92<>+48(SB)/8, $0x39ac8b9239ac8b92
-DATA lanes39ac8b92<>+56(SB)/8, $0x39ac8b9239ac8b92
-GLOBL lanes39ac8b92<>(SB), RODATA|NOPTR, $64
+DATA lanes39ac8b9239ac8b92<>+0(SB)/8, $0x39ac8b9239ac8b92
+DATA lanes39ac8b9239ac8b92<>+8(SB)/8, $0x39ac8b9239ac8b92
+DATA lanes39ac8b9239ac8b92<>+16(SB)/8, $0x39ac8b9239ac8b92
+DATA lanes39ac8b9239ac8b92<>+24(SB)/8, $0x39ac8b9239ac8b92
+DATA lanes39ac8b9239ac8b92<>+32(SB)/8, $0x39ac8b9239ac8b92
+DATA lanes39ac8b9239ac8b92<>+40(SB)/8, $0x39ac8b9239ac8b92
+DATA lanes39ac8b9239ac8b92<>+48(SB)/8, $0x39ac8b9239ac8b92
+DATA lanes39ac8b9239ac8b92<>+56(SB)/8, $0x39ac8b9239ac8b92
+GLOBL lanes39ac8b9239ac8b92<>(SB), RODATA|NOPTR, $64
 
-DATA lanes3cd417b3<>+0(SB)/8, $0x3cd417b33cd417b3
-DATA lanes3cd417b3<>+8(SB)/8, $0x3cd417b33cd417b3
-DATA lanes3cd417b3<>+16(SB)/8, $0x3cd417b33cd417b3
-DATA lanes3cd417b3<>+24(SB)/8, $0x3cd417b33cd417b3
-DATA lanes3cd417b3<>+32(SB)/8, $0x3cd417b33cd417b3
-DATA lanes3cd417b3<>+40(SB)/8, $0x3cd417b33cd417b3
-DATA lanes3cd417b3<>+48(SB)/8, $0x3cd417b33cd417b3
-DATA lanes3cd417b3<>+56(SB)/8, $0x3cd417b33cd417b3
-GLOBL lanes3cd417b3<>(SB), RODATA|NOPTR, $64
+DATA lanes3cd417b33cd417b3<>+0(SB)/8, $0x3cd417b33cd417b3
+DATA lanes3cd417b33cd417b3<>+8(SB)/8, $0x3cd417b33cd417b3
+DATA lanes3cd417b33cd417b3<>+16(SB)/8, $0x3cd417b33cd417b3
+DATA lanes3cd417b33cd417b3<>+24(SB)/8, $0x3cd417b33cd417b3
+DATA lanes3cd417b33cd417b3<>+32(SB)/8, $0x3cd417b33cd417b3
+DATA lanes3cd417b33cd417b3<>+40(SB)/8, $0x3cd417b33cd417b3
+DATA lanes3cd417b33cd417b3<>+48(SB)/8, $0x3cd417b33cd417b3
+DATA lanes3cd417b33cd417b3<>+56(SB)/8, $0x3cd417b33cd417b3
+GLOBL lanes3cd417b33cd417b3<>(SB), RODATA|NOPTR, $64
 
-DATA lanes3eef314d<>+0(SB)/8, $0x3eef314d3eef314d
-DATA lanes3eef314d<>+8(SB)/8, $0x3eef314d3eef314d
-DATA lanes3eef314d<>+16(SB)/8, $0x3eef314d3eef314d
-DATA lanes3eef314d<>+24(SB)/8, $0x3eef314d3eef314d
-DATA lanes3eef314d<>+32(SB)/8, $0x3eef314d3eef314d
-DATA lanes3eef314d<>+40(SB)/8, $0x3eef314d3eef314d
-DATA lanes3eef314d<>+48(SB)/8, $0x3eef314d3eef314d
-DATA lanes3eef314d<>+56(SB)/8, $0x3eef314d3eef314d
-GLOBL lanes3eef314d<>(SB), RODATA|NOPTR, $64
+DATA lanes3eef314d3eef314d<>+0(SB)/8, $0x3eef314d3eef314d
+DATA lanes3eef314d3eef314d<>+8(SB)/8, $0x3eef314d3eef314d
+DATA lanes3eef314d3eef314d<>+16(SB)/8, $0x3eef314d3eef314d
+DATA lanes3eef314d3eef314d<>+24(SB)/8, $0x3eef314d3eef314d
+DATA lanes3eef314d3eef314d<>+32(SB)/8, $0x3eef314d3eef314d
+DATA lanes3eef314d3eef314d<>+40(SB)/8, $0x3eef314d3eef314d
+DATA lanes3eef314d3eef314d<>+48(SB)/8, $0x3eef314d3eef314d
+DATA lanes3eef314d3eef314d<>+56(SB)/8, $0x3eef314d3eef314d
+GLOBL lanes3eef314d3eef314d<>(SB), RODATA|NOPTR, $64
 
-// func tanhSlopeAVX2(dst []float32, x []float32, y []float32)
+// func tanhLookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
 // Requires: AVX, FMA3
-TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-72
-	VMOVUPS lanes3f800000<>+0(SB), Y2
-	MOVQ    dst_base+0(FP), CX
-	MOVQ    x_base+24(FP), DX
-	MOVQ    y_base+48(FP), BX
-	MOVQ    dst_len+8(FP), AX
-	MOVQ    AX, SI
+TEXT ·tanhLookUpAVX2(SB), NOSPLIT, $0-104
+	VMOVUPS lanes4102d83f4102d83f<>+0(SB), Y4
+	VMOVUPS lanesc102d83fc102d83f<>+0(SB), Y5
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Y6
+	VMOVUPS lanes32668d0132668d01<>+0(SB), Y7
+	VMOVUPS lanes37ad51ba37ad51ba<>+0(SB), Y8
+	VMOVUPS lanes3b654f6a3b654f6a<>+0(SB), Y9
+	VMOVUPS lanes3e090d4d3e090d4d<>+0(SB), Y10
+	VMOVUPS lanes355181b2355181b2<>+0(SB), Y11
+	VMOVUPS lanes39ac8b9239ac8b92<>+0(SB), Y12
+	VMOVUPS lanes3cd417b33cd417b3<>+0(SB), Y13
+	VMOVUPS lanes3eef314d3eef314d<>+0(SB), Y14
+	MOVQ    matrix_base+0(FP), CX
+	MOVQ    table_base+24(FP), DX
+	MOVQ    bias_base+48(FP), BX
+	MOVQ    cols+96(FP), SI
+	MOVQ    rows_len+80(FP), DI
+	MOVQ    rows_base+72(FP), R8
+	MOVQ    matrix_base+0(FP), CX
+
+row:
+	MOVLQSX (R8), DX
+	IMULQ   SI, DX
+	MOVQ    table_base+24(FP), AX
+	LEAQ    (AX)(DX*4), DX
+	ADDQ    $0x04, R8
+	MOVQ    SI, R9
 	XORQ    AX, AX
-	CMPQ    SI, $0x20
+	CMPQ    R9, $0x20
 	JB      few
 
 several:
-	VMOVUPS      (BX)(AX*1), Y0
-	VFNMADD213PS Y2, Y0, Y0
-	VMULPS       (DX)(AX*1), Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(BX)(AX*1), Y0
-	VFNMADD213PS Y2, Y0, Y0
-	VMULPS       32(DX)(AX*1), Y0, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(BX)(AX*1), Y0
-	VFNMADD213PS Y2, Y0, Y0
-	VMULPS       64(DX)(AX*1), Y0, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(BX)(AX*1), Y0
-	VFNMADD213PS Y2, Y0, Y0
-	VMULPS       96(DX)(AX*1), Y0, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x20, SI
-	CMPQ         SI, $0x20
-	JAE          several
+	VMOVUPS     (DX)(AX*1), Y0
+	VADDPS      (BX)(AX*1), Y0, Y0
+	VMINPS      Y0, Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, (CX)(AX*1)
+	VMOVUPS     32(DX)(AX*1), Y0
+	VADDPS      32(BX)(AX*1), Y0, Y0
+	VMINPS      Y0, Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, 32(CX)(AX*1)
+	VMOVUPS     64(DX)(AX*1), Y0
+	VADDPS      64(BX)(AX*1), Y0, Y0
+	VMINPS      Y0, Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, 64(CX)(AX*1)
+	VMOVUPS     96(DX)(AX*1), Y0
+	VADDPS      96(BX)(AX*1), Y0, Y0
+	VMINPS      Y0, Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, 96(CX)(AX*1)
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x20, R9
+	CMPQ        R9, $0x20
+	JAE         several
 
 few:
-	CMPQ SI, $0x08
+	CMPQ R9, $0x08
 	JB   tail
 
 one:
-	VMOVUPS      (BX)(AX*1), Y0
+	VMOVUPS     (DX)(AX*1), Y0
+	VADDPS      (BX)(AX*1), Y0, Y0
+	VMINPS      Y0, Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMOVUPS     Y0, (CX)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JAE         one
+
+tail:
+	TESTQ       R9, R9
+	JZ          done
+	LEAQ        tailMasks<>+0(SB), R10
+	NEGQ        R9
+	VMOVUPS     32(R10)(R9*4), Y15
+	VMASKMOVPS  (BX)(AX*1), Y15, Y1
+	VMASKMOVPS  (DX)(AX*1), Y15, Y0
+	VADDPS      Y1, Y0, Y0
+	VMINPS      Y0, Y4, Y0
+	VMAXPS      Y0, Y5, Y0
+	VMULPS      Y0, Y0, Y1
+	VMOVAPS     Y7, Y2
+	VFMADD213PS Y8, Y1, Y2
+	VFMADD213PS Y9, Y1, Y2
+	VFMADD213PS Y10, Y1, Y2
+	VFMADD213PS Y6, Y1, Y2
+	VMOVAPS     Y11, Y3
+	VFMADD213PS Y12, Y1, Y3
+	VFMADD213PS Y13, Y1, Y3
+	VFMADD213PS Y14, Y1, Y3
+	VFMADD213PS Y6, Y1, Y3
+	VMULPS      Y2, Y0, Y0
+	VDIVPS      Y3, Y0, Y0
+	VMASKMOVPS  Y0, Y15, (CX)(AX*1)
+
+done:
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func tanhSlopeAVX2(matrix []float32, y []float32, sums []float32, rows int, cols int)
+// Requires: AVX, FMA3
+TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-88
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Y2
+	MOVQ    cols+80(FP), AX
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+	MOVQ    sums_base+48(FP), SI
+	MOVQ    AX, DI
+	XORQ    CX, CX
+	CMPQ    DI, $0x20
+	JB      few
+
+several:
+	VMOVUPS (SI)(CX*1), Y4
+	VMOVUPS 32(SI)(CX*1), Y5
+	VMOVUPS 64(SI)(CX*1), Y6
+	VMOVUPS 96(SI)(CX*1), Y7
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row1:
+	VMOVUPS      (BX)(CX*1), Y0
 	VFNMADD213PS Y2, Y0, Y0
-	VMULPS       (DX)(AX*1), Y0, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x08, SI
-	CMPQ         SI, $0x08
+	VMULPS       (DX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y0, (DX)(CX*1)
+	VMOVUPS      32(BX)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       32(DX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y0, 32(DX)(CX*1)
+	VMOVUPS      64(BX)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       64(DX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y0, 64(DX)(CX*1)
+	VMOVUPS      96(BX)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       96(DX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y0, 96(DX)(CX*1)
+	LEAQ         (DX)(AX*4), DX
+	LEAQ         (BX)(AX*4), BX
+	DECQ         R8
+	JNZ          row1
+	VMOVUPS      Y4, (SI)(CX*1)
+	VMOVUPS      Y5, 32(SI)(CX*1)
+	VMOVUPS      Y6, 64(SI)(CX*1)
+	VMOVUPS      Y7, 96(SI)(CX*1)
+	ADDQ         $0x00000080, CX
+	SUBQ         $0x20, DI
+	CMPQ         DI, $0x20
+	JAE          several
+
+few:
+	CMPQ DI, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (SI)(CX*1), Y4
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row2:
+	VMOVUPS      (BX)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       (DX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y0, (DX)(CX*1)
+	LEAQ         (DX)(AX*4), DX
+	LEAQ         (BX)(AX*4), BX
+	DECQ         R8
+	JNZ          row2
+	VMOVUPS      Y4, (SI)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x08, DI
+	CMPQ         DI, $0x08
 	JAE          one
 
 tail:
-	TESTQ        SI, SI
-	JZ           done
-	LEAQ         tailMasks<>+0(SB), DI
-	NEGQ         SI
-	VMOVUPS      32(DI)(SI*4), Y15
-	VMASKMOVPS   (BX)(AX*1), Y15, Y0
+	TESTQ      DI, DI
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), DX
+	NEGQ       DI
+	VMOVUPS    32(DX)(DI*4), Y15
+	VMASKMOVPS (SI)(CX*1), Y15, Y4
+	MOVQ       rows+72(FP), DI
+	MOVQ       matrix_base+0(FP), DX
+	MOVQ       y_base+24(FP), BX
+
+row3:
+	VMASKMOVPS   (BX)(CX*1), Y15, Y0
 	VFNMADD213PS Y2, Y0, Y0
-	VMASKMOVPS   (DX)(AX*1), Y15, Y1
+	VMASKMOVPS   (DX)(CX*1), Y15, Y1
 	VMULPS       Y1, Y0, Y0
-	VMASKMOVPS   Y0, Y15, (CX)(AX*1)
+	VADDPS       Y0, Y4, Y4
+	VMASKMOVPS   Y0, Y15, (DX)(CX*1)
+	LEAQ         (DX)(AX*4), DX
+	LEAQ         (BX)(AX*4), BX
+	DECQ         DI
+	JNZ          row3
+	VMASKMOVPS   Y4, Y15, (SI)(CX*1)
+
+done:
+	VZEROUPPER
+	RET
+
+// func tanhAddSlopesAVX2(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
+// Requires: AVX, FMA3
+TEXT ·tanhAddSlopesAVX2(SB), NOSPLIT, $0-128
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Y2
+	MOVQ    cols+120(FP), AX
+	MOVQ    table_base+0(FP), DX
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+	MOVQ    sums_base+72(FP), DI
+	MOVQ    AX, R8
+	XORQ    CX, CX
+	CMPQ    R8, $0x20
+	JB      few
+
+several:
+	VMOVUPS (DI)(CX*1), Y4
+	VMOVUPS 32(DI)(CX*1), Y5
+	VMOVUPS 64(DI)(CX*1), Y6
+	VMOVUPS 96(DI)(CX*1), Y7
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+
+row1:
+	MOVLQSX      (R10), DX
+	IMULQ        AX, DX
+	MOVQ         table_base+0(FP), R11
+	LEAQ         (R11)(DX*4), DX
+	ADDQ         $0x04, R10
+	VMOVUPS      (SI)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       (BX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	VADDPS       (DX)(CX*1), Y0, Y0
+	VMOVUPS      Y0, (DX)(CX*1)
+	VMOVUPS      32(SI)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       32(BX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y5, Y5
+	VADDPS       32(DX)(CX*1), Y0, Y0
+	VMOVUPS      Y0, 32(DX)(CX*1)
+	VMOVUPS      64(SI)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       64(BX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y6, Y6
+	VADDPS       64(DX)(CX*1), Y0, Y0
+	VMOVUPS      Y0, 64(DX)(CX*1)
+	VMOVUPS      96(SI)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       96(BX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y7, Y7
+	VADDPS       96(DX)(CX*1), Y0, Y0
+	VMOVUPS      Y0, 96(DX)(CX*1)
+	LEAQ         (BX)(AX*4), BX
+	LEAQ         (SI)(AX*4), SI
+	DECQ         R9
+	JNZ          row1
+	VMOVUPS      Y4, (DI)(CX*1)
+	VMOVUPS      Y5, 32(DI)(CX*1)
+	VMOVUPS      Y6, 64(DI)(CX*1)
+	VMOVUPS      Y7, 96(DI)(CX*1)
+	ADDQ         $0x00000080, CX
+	SUBQ         $0x20, R8
+	CMPQ         R8, $0x20
+	JAE          several
+
+few:
+	CMPQ R8, $0x08
+	JB   tail
+
+one:
+	VMOVUPS (DI)(CX*1), Y4
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+
+row2:
+	MOVLQSX      (R10), DX
+	IMULQ        AX, DX
+	MOVQ         table_base+0(FP), R11
+	LEAQ         (R11)(DX*4), DX
+	ADDQ         $0x04, R10
+	VMOVUPS      (SI)(CX*1), Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMULPS       (BX)(CX*1), Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	VADDPS       (DX)(CX*1), Y0, Y0
+	VMOVUPS      Y0, (DX)(CX*1)
+	LEAQ         (BX)(AX*4), BX
+	LEAQ         (SI)(AX*4), SI
+	DECQ         R9
+	JNZ          row2
+	VMOVUPS      Y4, (DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x08, R8
+	CMPQ         R8, $0x08
+	JAE          one
+
+tail:
+	TESTQ      R8, R8
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), DX
+	NEGQ       R8
+	VMOVUPS    32(DX)(R8*4), Y15
+	VMASKMOVPS (DI)(CX*1), Y15, Y4
+	MOVQ       rows_len+104(FP), R8
+	MOVQ       rows_base+96(FP), R9
+	MOVQ       matrix_base+24(FP), BX
+	MOVQ       y_base+48(FP), SI
+
+row3:
+	MOVLQSX      (R9), DX
+	IMULQ        AX, DX
+	MOVQ         table_base+0(FP), R10
+	LEAQ         (R10)(DX*4), DX
+	ADDQ         $0x04, R9
+	VMASKMOVPS   (SI)(CX*1), Y15, Y0
+	VFNMADD213PS Y2, Y0, Y0
+	VMASKMOVPS   (BX)(CX*1), Y15, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	VMASKMOVPS   (DX)(CX*1), Y15, Y1
+	VADDPS       Y1, Y0, Y0
+	VMASKMOVPS   Y0, Y15, (DX)(CX*1)
+	LEAQ         (BX)(AX*4), BX
+	LEAQ         (SI)(AX*4), SI
+	DECQ         R8
+	JNZ          row3
+	VMASKMOVPS   Y4, Y15, (DI)(CX*1)
 
 done:
 	VZEROUPPER
@@ -5455,30 +6418,27 @@ done:
 // func reluAVX2(dst []float32, x []float32)
 // Requires: AVX
 TEXT ·reluAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, BX
-	XORQ AX, AX
-	CMPQ BX, $0x20
-	JB   few
+	VMOVUPS lanes0000000000000000<>+0(SB), Y2
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    x_base+24(FP), DX
+	MOVQ    dst_len+8(FP), AX
+	MOVQ    AX, BX
+	XORQ    AX, AX
+	CMPQ    BX, $0x20
+	JB      few
 
 several:
 	VMOVUPS (DX)(AX*1), Y0
-	VXORPS  Y1, Y1, Y1
-	VMAXPS  Y0, Y1, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	VMOVUPS 32(DX)(AX*1), Y0
-	VXORPS  Y1, Y1, Y1
-	VMAXPS  Y0, Y1, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, 32(CX)(AX*1)
 	VMOVUPS 64(DX)(AX*1), Y0
-	VXORPS  Y1, Y1, Y1
-	VMAXPS  Y0, Y1, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, 64(CX)(AX*1)
 	VMOVUPS 96(DX)(AX*1), Y0
-	VXORPS  Y1, Y1, Y1
-	VMAXPS  Y0, Y1, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, 96(CX)(AX*1)
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, BX
@@ -5491,8 +6451,7 @@ few:
 
 one:
 	VMOVUPS (DX)(AX*1), Y0
-	VXORPS  Y1, Y1, Y1
-	VMAXPS  Y0, Y1, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x08, BX
@@ -5506,378 +6465,346 @@ tail:
 	NEGQ       BX
 	VMOVUPS    32(SI)(BX*4), Y15
 	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VXORPS     Y1, Y1, Y1
-	VMAXPS     Y0, Y1, Y0
+	VMAXPS     Y0, Y2, Y0
 	VMASKMOVPS Y0, Y15, (CX)(AX*1)
 
 done:
 	VZEROUPPER
 	RET
 
-// func reluSlopeAVX2(dst []float32, x []float32, y []float32)
+// func reluLookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
 // Requires: AVX
-TEXT ·reluSlopeAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x20
-	JB   few
+TEXT ·reluLookUpAVX2(SB), NOSPLIT, $0-104
+	VMOVUPS lanes0000000000000000<>+0(SB), Y2
+	MOVQ    matrix_base+0(FP), CX
+	MOVQ    table_base+24(FP), DX
+	MOVQ    bias_base+48(FP), BX
+	MOVQ    cols+96(FP), SI
+	MOVQ    rows_len+80(FP), DI
+	MOVQ    rows_base+72(FP), R8
+	MOVQ    matrix_base+0(FP), CX
+
+row:
+	MOVLQSX (R8), DX
+	IMULQ   SI, DX
+	MOVQ    table_base+24(FP), AX
+	LEAQ    (AX)(DX*4), DX
+	ADDQ    $0x04, R8
+	MOVQ    SI, R9
+	XORQ    AX, AX
+	CMPQ    R9, $0x20
+	JB      few
 
 several:
 	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
+	VADDPS  (BX)(AX*1), Y0, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	VMOVUPS 32(DX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
+	VADDPS  32(BX)(AX*1), Y0, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, 32(CX)(AX*1)
 	VMOVUPS 64(DX)(AX*1), Y0
-	VMOVUPS 64(BX)(AX*1), Y1
-	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
+	VADDPS  64(BX)(AX*1), Y0, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, 64(CX)(AX*1)
 	VMOVUPS 96(DX)(AX*1), Y0
-	VMOVUPS 96(BX)(AX*1), Y1
-	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
+	VADDPS  96(BX)(AX*1), Y0, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, 96(CX)(AX*1)
 	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, SI
-	CMPQ    SI, $0x20
+	SUBQ    $0x20, R9
+	CMPQ    R9, $0x20
 	JAE     several
 
 few:
-	CMPQ SI, $0x08
+	CMPQ R9, $0x08
 	JB   tail
 
 one:
 	VMOVUPS (DX)(AX*1), Y0
-	VMOVUPS (BX)(AX*1), Y1
-	VCMPPS  $0x16, lanes00000000<>+0(SB), Y1, Y1
-	VANDPS  Y0, Y1, Y0
+	VADDPS  (BX)(AX*1), Y0, Y0
+	VMAXPS  Y0, Y2, Y0
 	VMOVUPS Y0, (CX)(AX*1)
 	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, SI
-	CMPQ    SI, $0x08
+	SUBQ    $0x08, R9
+	CMPQ    R9, $0x08
 	JAE     one
 
 tail:
-	TESTQ      SI, SI
+	TESTQ      R9, R9
 	JZ         done
-	LEAQ       tailMasks<>+0(SB), DI
-	NEGQ       SI
-	VMOVUPS    32(DI)(SI*4), Y15
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R9
+	VMOVUPS    32(R10)(R9*4), Y15
 	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VCMPPS     $0x16, lanes00000000<>+0(SB), Y1, Y1
-	VANDPS     Y0, Y1, Y0
+	VMASKMOVPS (DX)(AX*1), Y15, Y0
+	VADDPS     Y1, Y0, Y0
+	VMAXPS     Y0, Y2, Y0
 	VMASKMOVPS Y0, Y15, (CX)(AX*1)
 
 done:
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  row
 	VZEROUPPER
 	RET
 
-DATA lanes00000000<>+0(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+8(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+16(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+24(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+32(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+40(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+48(SB)/8, $0x0000000000000000
-DATA lanes00000000<>+56(SB)/8, $0x0000000000000000
-GLOBL lanes00000000<>(SB), RODATA|NOPTR, $64
-
-// func expAVX2(dst []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·expAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, BX
-	XORQ AX, AX
-	CMPQ BX, $0x20
-	JB   few
+// func reluSlopeAVX2(matrix []float32, y []float32, sums []float32, rows int, cols int)
+// Requires: AVX
+TEXT ·reluSlopeAVX2(SB), NOSPLIT, $0-88
+	VMOVUPS lanes0000000000000000<>+0(SB), Y2
+	MOVQ    cols+80(FP), AX
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+	MOVQ    sums_base+48(FP), SI
+	MOVQ    AX, DI
+	XORQ    CX, CX
+	CMPQ    DI, $0x20
+	JB      few
 
 several:
-	VMOVUPS      (DX)(AX*1), Y0
-	VMOVAPS      Y0, Y4
-	VMOVUPS      lanes42b00000<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      lanes4b40007f<>+0(SB), Y1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
-	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
-	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
-	VMOVUPS      lanes3ab51225<>+0(SB), Y3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y3, Y0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
-	VANDPS       Y0, Y4, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	VMOVUPS      32(DX)(AX*1), Y0
-	VMOVAPS      Y0, Y4
-	VMOVUPS      lanes42b00000<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      lanes4b40007f<>+0(SB), Y1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
-	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
-	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
-	VMOVUPS      lanes3ab51225<>+0(SB), Y3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y3, Y0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
-	VANDPS       Y0, Y4, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Y0
-	VMOVAPS      Y0, Y4
-	VMOVUPS      lanes42b00000<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      lanes4b40007f<>+0(SB), Y1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
-	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
-	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
-	VMOVUPS      lanes3ab51225<>+0(SB), Y3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y3, Y0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
-	VANDPS       Y0, Y4, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-	VMOVUPS      96(DX)(AX*1), Y0
-	VMOVAPS      Y0, Y4
-	VMOVUPS      lanes42b00000<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      lanes4b40007f<>+0(SB), Y1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
-	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
-	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
-	VMOVUPS      lanes3ab51225<>+0(SB), Y3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y3, Y0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
-	VANDPS       Y0, Y4, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x20, BX
-	CMPQ         BX, $0x20
-	JAE          several
+	VMOVUPS (SI)(CX*1), Y4
+	VMOVUPS 32(SI)(CX*1), Y5
+	VMOVUPS 64(SI)(CX*1), Y6
+	VMOVUPS 96(SI)(CX*1), Y7
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row1:
+	VMOVUPS (BX)(CX*1), Y1
+	VMOVUPS (DX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y4, Y4
+	VMOVUPS Y0, (DX)(CX*1)
+	VMOVUPS 32(BX)(CX*1), Y1
+	VMOVUPS 32(DX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y5, Y5
+	VMOVUPS Y0, 32(DX)(CX*1)
+	VMOVUPS 64(BX)(CX*1), Y1
+	VMOVUPS 64(DX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y6, Y6
+	VMOVUPS Y0, 64(DX)(CX*1)
+	VMOVUPS 96(BX)(CX*1), Y1
+	VMOVUPS 96(DX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y7, Y7
+	VMOVUPS Y0, 96(DX)(CX*1)
+	LEAQ    (DX)(AX*4), DX
+	LEAQ    (BX)(AX*4), BX
+	DECQ    R8
+	JNZ     row1
+	VMOVUPS Y4, (SI)(CX*1)
+	VMOVUPS Y5, 32(SI)(CX*1)
+	VMOVUPS Y6, 64(SI)(CX*1)
+	VMOVUPS Y7, 96(SI)(CX*1)
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x20, DI
+	CMPQ    DI, $0x20
+	JAE     several
 
 few:
-	CMPQ BX, $0x08
+	CMPQ DI, $0x08
 	JB   tail
 
 one:
-	VMOVUPS      (DX)(AX*1), Y0
-	VMOVAPS      Y0, Y4
-	VMOVUPS      lanes42b00000<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      lanes4b40007f<>+0(SB), Y1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
-	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
-	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
-	VMOVUPS      lanes3ab51225<>+0(SB), Y3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y3, Y0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
-	VANDPS       Y0, Y4, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
-	ADDQ         $0x00000020, AX
-	SUBQ         $0x08, BX
-	CMPQ         BX, $0x08
-	JAE          one
+	VMOVUPS (SI)(CX*1), Y4
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row2:
+	VMOVUPS (BX)(CX*1), Y1
+	VMOVUPS (DX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y4, Y4
+	VMOVUPS Y0, (DX)(CX*1)
+	LEAQ    (DX)(AX*4), DX
+	LEAQ    (BX)(AX*4), BX
+	DECQ    R8
+	JNZ     row2
+	VMOVUPS Y4, (SI)(CX*1)
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, DI
+	CMPQ    DI, $0x08
+	JAE     one
 
 tail:
-	TESTQ        BX, BX
-	JZ           done
-	LEAQ         tailMasks<>+0(SB), SI
-	NEGQ         BX
-	VMOVUPS      32(SI)(BX*4), Y15
-	VMASKMOVPS   (DX)(AX*1), Y15, Y0
-	VMOVAPS      Y0, Y4
-	VMOVUPS      lanes42b00000<>+0(SB), Y2
-	VMINPS       Y0, Y2, Y0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Y2
-	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      lanes4b40007f<>+0(SB), Y1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Y0, Y1
-	VSUBPS       lanes4b40007f<>+0(SB), Y1, Y2
-	VFNMADD231PS lanes3f318000<>+0(SB), Y2, Y0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Y2, Y0
-	VMOVUPS      lanes3ab51225<>+0(SB), Y3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VFMADD213PS  lanes3f800000<>+0(SB), Y0, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VMULPS       Y1, Y3, Y0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Y4, Y4
-	VANDPS       Y0, Y4, Y0
-	VMASKMOVPS   Y0, Y15, (CX)(AX*1)
+	TESTQ      DI, DI
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), DX
+	NEGQ       DI
+	VMOVUPS    32(DX)(DI*4), Y15
+	VMASKMOVPS (SI)(CX*1), Y15, Y4
+	MOVQ       rows+72(FP), DI
+	MOVQ       matrix_base+0(FP), DX
+	MOVQ       y_base+24(FP), BX
+
+row3:
+	VMASKMOVPS (BX)(CX*1), Y15, Y1
+	VMASKMOVPS (DX)(CX*1), Y15, Y0
+	VCMPPS     $0x16, Y2, Y1, Y1
+	VANDPS     Y0, Y1, Y0
+	VADDPS     Y0, Y4, Y4
+	VMASKMOVPS Y0, Y15, (DX)(CX*1)
+	LEAQ       (DX)(AX*4), DX
+	LEAQ       (BX)(AX*4), BX
+	DECQ       DI
+	JNZ        row3
+	VMASKMOVPS Y4, Y15, (SI)(CX*1)
 
 done:
 	VZEROUPPER
 	RET
 
-DATA lanes42b00000<>+0(SB)/8, $0x42b0000042b00000
-DATA lanes42b00000<>+8(SB)/8, $0x42b0000042b00000
-DATA lanes42b00000<>+16(SB)/8, $0x42b0000042b00000
-DATA lanes42b00000<>+24(SB)/8, $0x42b0000042b00000
-DATA lanes42b00000<>+32(SB)/8, $0x42b0000042b00000
-DATA lanes42b00000<>+40(SB)/8, $0x42b0000042b00000
-DATA lanes42b00000<>+48(SB)/8, $0x42b0000042b00000
-DATA lanes42b00000<>+56(SB)/8, $0x42b0000042b00000
-GLOBL lanes42b00000<>(SB), RODATA|NOPTR, $64
+// func reluAddSlopesAVX2(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
+// Requires: AVX
+TEXT ·reluAddSlopesAVX2(SB), NOSPLIT, $0-128
+	VMOVUPS lanes0000000000000000<>+0(SB), Y2
+	MOVQ    cols+120(FP), AX
+	MOVQ    table_base+0(FP), DX
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+	MOVQ    sums_base+72(FP), DI
+	MOVQ    AX, R8
+	XORQ    CX, CX
+	CMPQ    R8, $0x20
+	JB      few
 
-DATA lanesc2ae0000<>+0(SB)/8, $0xc2ae0000c2ae0000
-DATA lanesc2ae0000<>+8(SB)/8, $0xc2ae0000c2ae0000
-DATA lanesc2ae0000<>+16(SB)/8, $0xc2ae0000c2ae0000
-DATA lanesc2ae0000<>+24(SB)/8, $0xc2ae0000c2ae0000
-DATA lanesc2ae0000<>+32(SB)/8, $0xc2ae0000c2ae0000
-DATA lanesc2ae0000<>+40(SB)/8, $0xc2ae0000c2ae0000
-DATA lanesc2ae0000<>+48(SB)/8, $0xc2ae0000c2ae0000
-DATA lanesc2ae0000<>+56(SB)/8, $0xc2ae0000c2ae0000
-GLOBL lanesc2ae0000<>(SB), RODATA|NOPTR, $64
+several:
+	VMOVUPS (DI)(CX*1), Y4
+	VMOVUPS 32(DI)(CX*1), Y5
+	VMOVUPS 64(DI)(CX*1), Y6
+	VMOVUPS 96(DI)(CX*1), Y7
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
 
-DATA lanes4b40007f<>+0(SB)/8, $0x4b40007f4b40007f
-DATA lanes4b40007f<>+8(SB)/8, $0x4b40007f4b40007f
-DATA lanes4b40007f<>+16(SB)/8, $0x4b40007f4b40007f
-DATA lanes4b40007f<>+24(SB)/8, $0x4b40007f4b40007f
-DATA lanes4b40007f<>+32(SB)/8, $0x4b40007f4b40007f
-DATA lanes4b40007f<>+40(SB)/8, $0x4b40007f4b40007f
-DATA lanes4b40007f<>+48(SB)/8, $0x4b40007f4b40007f
-DATA lanes4b40007f<>+56(SB)/8, $0x4b40007f4b40007f
-GLOBL lanes4b40007f<>(SB), RODATA|NOPTR, $64
+row1:
+	MOVLQSX (R10), DX
+	IMULQ   AX, DX
+	MOVQ    table_base+0(FP), R11
+	LEAQ    (R11)(DX*4), DX
+	ADDQ    $0x04, R10
+	VMOVUPS (SI)(CX*1), Y1
+	VMOVUPS (BX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y4, Y4
+	VADDPS  (DX)(CX*1), Y0, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	VMOVUPS 32(SI)(CX*1), Y1
+	VMOVUPS 32(BX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y5, Y5
+	VADDPS  32(DX)(CX*1), Y0, Y0
+	VMOVUPS Y0, 32(DX)(CX*1)
+	VMOVUPS 64(SI)(CX*1), Y1
+	VMOVUPS 64(BX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y6, Y6
+	VADDPS  64(DX)(CX*1), Y0, Y0
+	VMOVUPS Y0, 64(DX)(CX*1)
+	VMOVUPS 96(SI)(CX*1), Y1
+	VMOVUPS 96(BX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y7, Y7
+	VADDPS  96(DX)(CX*1), Y0, Y0
+	VMOVUPS Y0, 96(DX)(CX*1)
+	LEAQ    (BX)(AX*4), BX
+	LEAQ    (SI)(AX*4), SI
+	DECQ    R9
+	JNZ     row1
+	VMOVUPS Y4, (DI)(CX*1)
+	VMOVUPS Y5, 32(DI)(CX*1)
+	VMOVUPS Y6, 64(DI)(CX*1)
+	VMOVUPS Y7, 96(DI)(CX*1)
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x20, R8
+	CMPQ    R8, $0x20
+	JAE     several
 
-DATA lanes3fb8aa3b<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA lanes3fb8aa3b<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA lanes3fb8aa3b<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA lanes3fb8aa3b<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA lanes3fb8aa3b<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA lanes3fb8aa3b<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA lanes3fb8aa3b<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA lanes3fb8aa3b<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
-GLOBL lanes3fb8aa3b<>(SB), RODATA|NOPTR, $64
+few:
+	CMPQ R8, $0x08
+	JB   tail
 
-DATA lanes3f318000<>+0(SB)/8, $0x3f3180003f318000
-DATA lanes3f318000<>+8(SB)/8, $0x3f3180003f318000
-DATA lanes3f318000<>+16(SB)/8, $0x3f3180003f318000
-DATA lanes3f318000<>+24(SB)/8, $0x3f3180003f318000
-DATA lanes3f318000<>+32(SB)/8, $0x3f3180003f318000
-DATA lanes3f318000<>+40(SB)/8, $0x3f3180003f318000
-DATA lanes3f318000<>+48(SB)/8, $0x3f3180003f318000
-DATA lanes3f318000<>+56(SB)/8, $0x3f3180003f318000
-GLOBL lanes3f318000<>(SB), RODATA|NOPTR, $64
+one:
+	VMOVUPS (DI)(CX*1), Y4
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
 
-DATA lanesb95e8083<>+0(SB)/8, $0xb95e8083b95e8083
-DATA lanesb95e8083<>+8(SB)/8, $0xb95e8083b95e8083
-DATA lanesb95e8083<>+16(SB)/8, $0xb95e8083b95e8083
-DATA lanesb95e8083<>+24(SB)/8, $0xb95e8083b95e8083
-DATA lanesb95e8083<>+32(SB)/8, $0xb95e8083b95e8083
-DATA lanesb95e8083<>+40(SB)/8, $0xb95e8083b95e8083
-DATA lanesb95e8083<>+48(SB)/8, $0xb95e8083b95e8083
-DATA lanesb95e8083<>+56(SB)/8, $0xb95e8083b95e8083
-GLOBL lanesb95e8083<>(SB), RODATA|NOPTR, $64
+row2:
+	MOVLQSX (R10), DX
+	IMULQ   AX, DX
+	MOVQ    table_base+0(FP), R11
+	LEAQ    (R11)(DX*4), DX
+	ADDQ    $0x04, R10
+	VMOVUPS (SI)(CX*1), Y1
+	VMOVUPS (BX)(CX*1), Y0
+	VCMPPS  $0x16, Y2, Y1, Y1
+	VANDPS  Y0, Y1, Y0
+	VADDPS  Y0, Y4, Y4
+	VADDPS  (DX)(CX*1), Y0, Y0
+	VMOVUPS Y0, (DX)(CX*1)
+	LEAQ    (BX)(AX*4), BX
+	LEAQ    (SI)(AX*4), SI
+	DECQ    R9
+	JNZ     row2
+	VMOVUPS Y4, (DI)(CX*1)
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, R8
+	CMPQ    R8, $0x08
+	JAE     one
 
-DATA lanes3ab51225<>+0(SB)/8, $0x3ab512253ab51225
-DATA lanes3ab51225<>+8(SB)/8, $0x3ab512253ab51225
-DATA lanes3ab51225<>+16(SB)/8, $0x3ab512253ab51225
-DATA lanes3ab51225<>+24(SB)/8, $0x3ab512253ab51225
-DATA lanes3ab51225<>+32(SB)/8, $0x3ab512253ab51225
-DATA lanes3ab51225<>+40(SB)/8, $0x3ab512253ab51225
-DATA lanes3ab51225<>+48(SB)/8, $0x3ab512253ab51225
-DATA lanes3ab51225<>+56(SB)/8, $0x3ab512253ab51225
-GLOBL lanes3ab51225<>(SB), RODATA|NOPTR, $64
+tail:
+	TESTQ      R8, R8
+	JZ         done
+	LEAQ       tailMasks<>+0(SB), DX
+	NEGQ       R8
+	VMOVUPS    32(DX)(R8*4), Y15
+	VMASKMOVPS (DI)(CX*1), Y15, Y4
+	MOVQ       rows_len+104(FP), R8
+	MOVQ       rows_base+96(FP), R9
+	MOVQ       matrix_base+24(FP), BX
+	MOVQ       y_base+48(FP), SI
 
-DATA lanes3c091cea<>+0(SB)/8, $0x3c091cea3c091cea
-DATA lanes3c091cea<>+8(SB)/8, $0x3c091cea3c091cea
-DATA lanes3c091cea<>+16(SB)/8, $0x3c091cea3c091cea
-DATA lanes3c091cea<>+24(SB)/8, $0x3c091cea3c091cea
-DATA lanes3c091cea<>+32(SB)/8, $0x3c091cea3c091cea
-DATA lanes3c091cea<>+40(SB)/8, $0x3c091cea3c091cea
-DATA lanes3c091cea<>+48(SB)/8, $0x3c091cea3c091cea
-DATA lanes3c091cea<>+56(SB)/8, $0x3c091cea3c091cea
-GLOBL lanes3c091cea<>(SB), RODATA|NOPTR, $64
+row3:
+	MOVLQSX    (R9), DX
+	IMULQ      AX, DX
+	MOVQ       table_base+0(FP), R10
+	LEAQ       (R10)(DX*4), DX
+	ADDQ       $0x04, R9
+	VMASKMOVPS (SI)(CX*1), Y15, Y1
+	VMASKMOVPS (BX)(CX*1), Y15, Y0
+	VCMPPS     $0x16, Y2, Y1, Y1
+	VANDPS     Y0, Y1, Y0
+	VADDPS     Y0, Y4, Y4
+	VMASKMOVPS (DX)(CX*1), Y15, Y1
+	VADDPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, (DX)(CX*1)
+	LEAQ       (BX)(AX*4), BX
+	LEAQ       (SI)(AX*4), SI
+	DECQ       R8
+	JNZ        row3
+	VMASKMOVPS Y4, Y15, (DI)(CX*1)
 
-DATA lanes3d2aac79<>+0(SB)/8, $0x3d2aac793d2aac79
-DATA lanes3d2aac79<>+8(SB)/8, $0x3d2aac793d2aac79
-DATA lanes3d2aac79<>+16(SB)/8, $0x3d2aac793d2aac79
-DATA lanes3d2aac79<>+24(SB)/8, $0x3d2aac793d2aac79
-DATA lanes3d2aac79<>+32(SB)/8, $0x3d2aac793d2aac79
-DATA lanes3d2aac79<>+40(SB)/8, $0x3d2aac793d2aac79
-DATA lanes3d2aac79<>+48(SB)/8, $0x3d2aac793d2aac79
-DATA lanes3d2aac79<>+56(SB)/8, $0x3d2aac793d2aac79
-GLOBL lanes3d2aac79<>(SB), RODATA|NOPTR, $64
-
-DATA lanes3e2aaa49<>+0(SB)/8, $0x3e2aaa493e2aaa49
-DATA lanes3e2aaa49<>+8(SB)/8, $0x3e2aaa493e2aaa49
-DATA lanes3e2aaa49<>+16(SB)/8, $0x3e2aaa493e2aaa49
-DATA lanes3e2aaa49<>+24(SB)/8, $0x3e2aaa493e2aaa49
-DATA lanes3e2aaa49<>+32(SB)/8, $0x3e2aaa493e2aaa49
-DATA lanes3e2aaa49<>+40(SB)/8, $0x3e2aaa493e2aaa49
-DATA lanes3e2aaa49<>+48(SB)/8, $0x3e2aaa493e2aaa49
-DATA lanes3e2aaa49<>+56(SB)/8, $0x3e2aaa493e2aaa49
-GLOBL lanes3e2aaa49<>(SB), RODATA|NOPTR, $64
-
-DATA lanes3efffffe<>+0(SB)/8, $0x3efffffe3efffffe
-DATA lanes3efffffe<>+8(SB)/8, $0x3efffffe3efffffe
-DATA lanes3efffffe<>+16(SB)/8, $0x3efffffe3efffffe
-DATA lanes3efffffe<>+24(SB)/8, $0x3efffffe3efffffe
-DATA lanes3efffffe<>+32(SB)/8, $0x3efffffe3efffffe
-DATA lanes3efffffe<>+40(SB)/8, $0x3efffffe3efffffe
-DATA lanes3efffffe<>+48(SB)/8, $0x3efffffe3efffffe
-DATA lanes3efffffe<>+56(SB)/8, $0x3efffffe3efffffe
-GLOBL lanes3efffffe<>(SB), RODATA|NOPTR, $64
+done:
+	VZEROUPPER
+	RET
 
 // func adamAVX2(weights []float32, grad []float32, mean []float32, square []float32, decay1 float32, gain1 float32, decay2 float32, gain2 float32, clip float32, rate float32, epsilon float32)
 // Requires: AVX, FMA3
@@ -5890,7 +6817,7 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-124
 	VBROADCASTSS rate+116(FP), Y13
 	VBROADCASTSS epsilon+120(FP), Y14
 	VDIVPS       Y14, Y13, Y7
-	VMULPS       lanes4c800000<>+0(SB), Y7, Y7
+	VMULPS       lanes4c8000004c800000<>+0(SB), Y7, Y7
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
 	ORL          $0x00008040, AX
@@ -5907,94 +6834,95 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-124
 	JB           few
 
 several:
-	VMOVUPS      (CX)(AX*1), Y0
-	VMULPS       (DX)(AX*1), Y12, Y1
-	VMULPS       (BX)(AX*1), Y8, Y2
-	VFMADD231PS  Y9, Y1, Y2
-	VMULPS       Y1, Y1, Y1
-	VMULPS       (SI)(AX*1), Y10, Y3
-	VFMADD231PS  Y11, Y1, Y3
-	VMOVUPS      Y2, (BX)(AX*1)
-	VMOVUPS      Y3, (SI)(AX*1)
-	VMULPS       Y2, Y7, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y4, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y0, Y5
-	VCMPPS       $0x16, Y5, Y4, Y4
-	VTESTPS      Y4, Y4
-	JZ           still1
-	VSQRTPS      Y3, Y3
-	VADDPS       Y14, Y3, Y3
-	VDIVPS       Y3, Y2, Y2
-	VFNMADD231PS Y13, Y2, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
+	VMULPS      (DX)(AX*1), Y12, Y4
+	VMULPS      (BX)(AX*1), Y8, Y0
+	VFMADD231PS Y9, Y4, Y0
+	VMULPS      Y4, Y4, Y4
+	VMULPS      (SI)(AX*1), Y10, Y5
+	VFMADD231PS Y11, Y4, Y5
+	VMOVUPS     Y0, (BX)(AX*1)
+	VMOVUPS     Y5, (SI)(AX*1)
+	VMULPS      32(DX)(AX*1), Y12, Y4
+	VMULPS      32(BX)(AX*1), Y8, Y1
+	VFMADD231PS Y9, Y4, Y1
+	VMULPS      Y4, Y4, Y4
+	VMULPS      32(SI)(AX*1), Y10, Y5
+	VFMADD231PS Y11, Y4, Y5
+	VMOVUPS     Y1, 32(BX)(AX*1)
+	VMOVUPS     Y5, 32(SI)(AX*1)
+	VMULPS      64(DX)(AX*1), Y12, Y4
+	VMULPS      64(BX)(AX*1), Y8, Y2
+	VFMADD231PS Y9, Y4, Y2
+	VMULPS      Y4, Y4, Y4
+	VMULPS      64(SI)(AX*1), Y10, Y5
+	VFMADD231PS Y11, Y4, Y5
+	VMOVUPS     Y2, 64(BX)(AX*1)
+	VMOVUPS     Y5, 64(SI)(AX*1)
+	VMULPS      96(DX)(AX*1), Y12, Y4
+	VMULPS      96(BX)(AX*1), Y8, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMULPS      Y4, Y4, Y4
+	VMULPS      96(SI)(AX*1), Y10, Y5
+	VFMADD231PS Y11, Y4, Y5
+	VMOVUPS     Y3, 96(BX)(AX*1)
+	VMOVUPS     Y5, 96(SI)(AX*1)
+	VMULPS      Y0, Y7, Y4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y4, Y4
+	VMOVUPS     (CX)(AX*1), Y5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y5, Y5
+	VCMPPS      $0x16, Y5, Y4, Y4
+	VTESTPS     Y4, Y4
+	JNZ         move1
+	VMULPS      Y1, Y7, Y4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y4, Y4
+	VMOVUPS     32(CX)(AX*1), Y5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y5, Y5
+	VCMPPS      $0x16, Y5, Y4, Y4
+	VTESTPS     Y4, Y4
+	JNZ         move1
+	VMULPS      Y2, Y7, Y4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y4, Y4
+	VMOVUPS     64(CX)(AX*1), Y5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y5, Y5
+	VCMPPS      $0x16, Y5, Y4, Y4
+	VTESTPS     Y4, Y4
+	JNZ         move1
+	VMULPS      Y3, Y7, Y4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y4, Y4
+	VMOVUPS     96(CX)(AX*1), Y5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y5, Y5
+	VCMPPS      $0x16, Y5, Y4, Y4
+	VTESTPS     Y4, Y4
+	JNZ         move1
+	JMP         still1
+
+move1:
+	VSQRTPS      (SI)(AX*1), Y4
+	VADDPS       Y14, Y4, Y4
+	VDIVPS       Y4, Y0, Y4
+	VMOVUPS      (CX)(AX*1), Y5
+	VFNMADD231PS Y13, Y4, Y5
+	VMOVUPS      Y5, (CX)(AX*1)
+	VSQRTPS      32(SI)(AX*1), Y4
+	VADDPS       Y14, Y4, Y4
+	VDIVPS       Y4, Y1, Y4
+	VMOVUPS      32(CX)(AX*1), Y5
+	VFNMADD231PS Y13, Y4, Y5
+	VMOVUPS      Y5, 32(CX)(AX*1)
+	VSQRTPS      64(SI)(AX*1), Y4
+	VADDPS       Y14, Y4, Y4
+	VDIVPS       Y4, Y2, Y4
+	VMOVUPS      64(CX)(AX*1), Y5
+	VFNMADD231PS Y13, Y4, Y5
+	VMOVUPS      Y5, 64(CX)(AX*1)
+	VSQRTPS      96(SI)(AX*1), Y4
+	VADDPS       Y14, Y4, Y4
+	VDIVPS       Y4, Y3, Y4
+	VMOVUPS      96(CX)(AX*1), Y5
+	VFNMADD231PS Y13, Y4, Y5
+	VMOVUPS      Y5, 96(CX)(AX*1)
 
 still1:
-	VMOVUPS      32(CX)(AX*1), Y0
-	VMULPS       32(DX)(AX*1), Y12, Y1
-	VMULPS       32(BX)(AX*1), Y8, Y2
-	VFMADD231PS  Y9, Y1, Y2
-	VMULPS       Y1, Y1, Y1
-	VMULPS       32(SI)(AX*1), Y10, Y3
-	VFMADD231PS  Y11, Y1, Y3
-	VMOVUPS      Y2, 32(BX)(AX*1)
-	VMOVUPS      Y3, 32(SI)(AX*1)
-	VMULPS       Y2, Y7, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y4, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y0, Y5
-	VCMPPS       $0x16, Y5, Y4, Y4
-	VTESTPS      Y4, Y4
-	JZ           still2
-	VSQRTPS      Y3, Y3
-	VADDPS       Y14, Y3, Y3
-	VDIVPS       Y3, Y2, Y2
-	VFNMADD231PS Y13, Y2, Y0
-	VMOVUPS      Y0, 32(CX)(AX*1)
-
-still2:
-	VMOVUPS      64(CX)(AX*1), Y0
-	VMULPS       64(DX)(AX*1), Y12, Y1
-	VMULPS       64(BX)(AX*1), Y8, Y2
-	VFMADD231PS  Y9, Y1, Y2
-	VMULPS       Y1, Y1, Y1
-	VMULPS       64(SI)(AX*1), Y10, Y3
-	VFMADD231PS  Y11, Y1, Y3
-	VMOVUPS      Y2, 64(BX)(AX*1)
-	VMOVUPS      Y3, 64(SI)(AX*1)
-	VMULPS       Y2, Y7, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y4, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y0, Y5
-	VCMPPS       $0x16, Y5, Y4, Y4
-	VTESTPS      Y4, Y4
-	JZ           still3
-	VSQRTPS      Y3, Y3
-	VADDPS       Y14, Y3, Y3
-	VDIVPS       Y3, Y2, Y2
-	VFNMADD231PS Y13, Y2, Y0
-	VMOVUPS      Y0, 64(CX)(AX*1)
-
-still3:
-	VMOVUPS      96(CX)(AX*1), Y0
-	VMULPS       96(DX)(AX*1), Y12, Y1
-	VMULPS       96(BX)(AX*1), Y8, Y2
-	VFMADD231PS  Y9, Y1, Y2
-	VMULPS       Y1, Y1, Y1
-	VMULPS       96(SI)(AX*1), Y10, Y3
-	VFMADD231PS  Y11, Y1, Y3
-	VMOVUPS      Y2, 96(BX)(AX*1)
-	VMOVUPS      Y3, 96(SI)(AX*1)
-	VMULPS       Y2, Y7, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y4, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y0, Y5
-	VCMPPS       $0x16, Y5, Y4, Y4
-	VTESTPS      Y4, Y4
-	JZ           still4
-	VSQRTPS      Y3, Y3
-	VADDPS       Y14, Y3, Y3
-	VDIVPS       Y3, Y2, Y2
-	VFNMADD231PS Y13, Y2, Y0
-	VMOVUPS      Y0, 96(CX)(AX*1)
-
-still4:
 	ADDQ $0x00000080, AX
 	SUBQ $0x20, DI
 	CMPQ DI, $0x20
@@ -6005,215 +6933,87 @@ few:
 	JB   tail
 
 one:
-	VMOVUPS      (CX)(AX*1), Y0
-	VMULPS       (DX)(AX*1), Y12, Y1
-	VMULPS       (BX)(AX*1), Y8, Y2
-	VFMADD231PS  Y9, Y1, Y2
-	VMULPS       Y1, Y1, Y1
-	VMULPS       (SI)(AX*1), Y10, Y3
-	VFMADD231PS  Y11, Y1, Y3
-	VMOVUPS      Y2, (BX)(AX*1)
-	VMOVUPS      Y3, (SI)(AX*1)
-	VMULPS       Y2, Y7, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y4, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y0, Y5
-	VCMPPS       $0x16, Y5, Y4, Y4
-	VTESTPS      Y4, Y4
-	JZ           still5
-	VSQRTPS      Y3, Y3
-	VADDPS       Y14, Y3, Y3
-	VDIVPS       Y3, Y2, Y2
-	VFNMADD231PS Y13, Y2, Y0
-	VMOVUPS      Y0, (CX)(AX*1)
+	VMULPS      (DX)(AX*1), Y12, Y4
+	VMULPS      (BX)(AX*1), Y8, Y0
+	VFMADD231PS Y9, Y4, Y0
+	VMULPS      Y4, Y4, Y4
+	VMULPS      (SI)(AX*1), Y10, Y5
+	VFMADD231PS Y11, Y4, Y5
+	VMOVUPS     Y0, (BX)(AX*1)
+	VMOVUPS     Y5, (SI)(AX*1)
+	VMULPS      Y0, Y7, Y4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y4, Y4
+	VMOVUPS     (CX)(AX*1), Y5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y5, Y5
+	VCMPPS      $0x16, Y5, Y4, Y4
+	VTESTPS     Y4, Y4
+	JNZ         move2
+	JMP         still2
 
-still5:
+move2:
+	VSQRTPS      (SI)(AX*1), Y4
+	VADDPS       Y14, Y4, Y4
+	VDIVPS       Y4, Y0, Y4
+	VMOVUPS      (CX)(AX*1), Y5
+	VFNMADD231PS Y13, Y4, Y5
+	VMOVUPS      Y5, (CX)(AX*1)
+
+still2:
 	ADDQ $0x00000020, AX
 	SUBQ $0x08, DI
 	CMPQ DI, $0x08
 	JAE  one
 
 tail:
-	TESTQ        DI, DI
-	JZ           done
-	LEAQ         tailMasks<>+0(SB), R8
-	NEGQ         DI
-	VMOVUPS      32(R8)(DI*4), Y15
-	VMASKMOVPS   (CX)(AX*1), Y15, Y0
-	VMASKMOVPS   (DX)(AX*1), Y15, Y1
-	VMULPS       Y1, Y12, Y1
-	VMASKMOVPS   (BX)(AX*1), Y15, Y2
-	VMULPS       Y2, Y8, Y2
-	VFMADD231PS  Y9, Y1, Y2
-	VMULPS       Y1, Y1, Y1
-	VMASKMOVPS   (SI)(AX*1), Y15, Y3
-	VMULPS       Y3, Y10, Y3
-	VFMADD231PS  Y11, Y1, Y3
-	VMASKMOVPS   Y2, Y15, (BX)(AX*1)
-	VMASKMOVPS   Y3, Y15, (SI)(AX*1)
-	VMULPS       Y2, Y7, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y4, Y4
-	VANDPS       lanes7fffffff<>+0(SB), Y0, Y5
-	VCMPPS       $0x16, Y5, Y4, Y4
-	VTESTPS      Y4, Y4
-	JZ           still6
-	VSQRTPS      Y3, Y3
-	VADDPS       Y14, Y3, Y3
-	VDIVPS       Y3, Y2, Y2
-	VFNMADD231PS Y13, Y2, Y0
-	VMASKMOVPS   Y0, Y15, (CX)(AX*1)
+	TESTQ       DI, DI
+	JZ          done
+	LEAQ        tailMasks<>+0(SB), R8
+	NEGQ        DI
+	VMOVUPS     32(R8)(DI*4), Y15
+	VMASKMOVPS  (DX)(AX*1), Y15, Y4
+	VMULPS      Y4, Y12, Y4
+	VMASKMOVPS  (BX)(AX*1), Y15, Y0
+	VMULPS      Y0, Y8, Y0
+	VFMADD231PS Y9, Y4, Y0
+	VMULPS      Y4, Y4, Y4
+	VMASKMOVPS  (SI)(AX*1), Y15, Y5
+	VMULPS      Y5, Y10, Y5
+	VFMADD231PS Y11, Y4, Y5
+	VMASKMOVPS  Y0, Y15, (BX)(AX*1)
+	VMASKMOVPS  Y5, Y15, (SI)(AX*1)
+	VMULPS      Y0, Y7, Y4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y4, Y4
+	VMASKMOVPS  (CX)(AX*1), Y15, Y5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Y5, Y5
+	VCMPPS      $0x16, Y5, Y4, Y4
+	VTESTPS     Y4, Y4
+	JNZ         move3
+	JMP         still3
 
-still6:
+move3:
+	VMASKMOVPS   (SI)(AX*1), Y15, Y4
+	VSQRTPS      Y4, Y4
+	VADDPS       Y14, Y4, Y4
+	VDIVPS       Y4, Y0, Y4
+	VMASKMOVPS   (CX)(AX*1), Y15, Y5
+	VFNMADD231PS Y13, Y4, Y5
+	VMASKMOVPS   Y5, Y15, (CX)(AX*1)
+
+still3:
 done:
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 
-DATA lanes4c800000<>+0(SB)/8, $0x4c8000004c800000
-DATA lanes4c800000<>+8(SB)/8, $0x4c8000004c800000
-DATA lanes4c800000<>+16(SB)/8, $0x4c8000004c800000
-DATA lanes4c800000<>+24(SB)/8, $0x4c8000004c800000
-DATA lanes4c800000<>+32(SB)/8, $0x4c8000004c800000
-DATA lanes4c800000<>+40(SB)/8, $0x4c8000004c800000
-DATA lanes4c800000<>+48(SB)/8, $0x4c8000004c800000
-DATA lanes4c800000<>+56(SB)/8, $0x4c8000004c800000
-GLOBL lanes4c800000<>(SB), RODATA|NOPTR, $64
-
-// func lookUpAVX2(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
-// Requires: AVX
-TEXT ·lookUpAVX2(SB), NOSPLIT, $0-104
-	MOVQ matrix_base+0(FP), CX
-	MOVQ table_base+24(FP), DX
-	MOVQ bias_base+48(FP), BX
-	MOVQ rows_base+72(FP), SI
-	MOVQ rows_len+80(FP), DI
-	MOVQ cols+96(FP), R8
-
-row:
-	MOVLQSX (SI), R9
-	IMULQ   R8, R9
-	LEAQ    (DX)(R9*4), R9
-	MOVQ    R8, R10
-	XORQ    AX, AX
-	CMPQ    R10, $0x20
-	JB      few
-
-several:
-	VMOVUPS (R9)(AX*1), Y0
-	VADDPS  (BX)(AX*1), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	VMOVUPS 32(R9)(AX*1), Y0
-	VADDPS  32(BX)(AX*1), Y0, Y0
-	VMOVUPS Y0, 32(CX)(AX*1)
-	VMOVUPS 64(R9)(AX*1), Y0
-	VADDPS  64(BX)(AX*1), Y0, Y0
-	VMOVUPS Y0, 64(CX)(AX*1)
-	VMOVUPS 96(R9)(AX*1), Y0
-	VADDPS  96(BX)(AX*1), Y0, Y0
-	VMOVUPS Y0, 96(CX)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, R10
-	CMPQ    R10, $0x20
-	JAE     several
-
-few:
-	CMPQ R10, $0x08
-	JB   tail
-
-one:
-	VMOVUPS (R9)(AX*1), Y0
-	VADDPS  (BX)(AX*1), Y0, Y0
-	VMOVUPS Y0, (CX)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, R10
-	CMPQ    R10, $0x08
-	JAE     one
-
-tail:
-	TESTQ      R10, R10
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R10
-	VMOVUPS    32(R11)(R10*4), Y15
-	VMASKMOVPS (BX)(AX*1), Y15, Y1
-	VMASKMOVPS (R9)(AX*1), Y15, Y0
-	VADDPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, (CX)(AX*1)
-
-done:
-	LEAQ (CX)(R8*4), CX
-	ADDQ $0x04, SI
-	DECQ DI
-	JNZ  row
-	VZEROUPPER
-	RET
-
-// func addRowsAVX2(table []float32, matrix []float32, rows []int32, cols int)
-// Requires: AVX
-TEXT ·addRowsAVX2(SB), NOSPLIT, $0-80
-	MOVQ table_base+0(FP), CX
-	MOVQ matrix_base+24(FP), DX
-	MOVQ rows_base+48(FP), BX
-	MOVQ rows_len+56(FP), SI
-	MOVQ cols+72(FP), DI
-
-row:
-	MOVLQSX (BX), R8
-	IMULQ   DI, R8
-	LEAQ    (CX)(R8*4), R8
-	MOVQ    DI, R9
-	XORQ    AX, AX
-	CMPQ    R9, $0x20
-	JB      few
-
-several:
-	VMOVUPS (DX)(AX*1), Y0
-	VADDPS  (R8)(AX*1), Y0, Y0
-	VMOVUPS Y0, (R8)(AX*1)
-	VMOVUPS 32(DX)(AX*1), Y0
-	VADDPS  32(R8)(AX*1), Y0, Y0
-	VMOVUPS Y0, 32(R8)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Y0
-	VADDPS  64(R8)(AX*1), Y0, Y0
-	VMOVUPS Y0, 64(R8)(AX*1)
-	VMOVUPS 96(DX)(AX*1), Y0
-	VADDPS  96(R8)(AX*1), Y0, Y0
-	VMOVUPS Y0, 96(R8)(AX*1)
-	ADDQ    $0x00000080, AX
-	SUBQ    $0x20, R9
-	CMPQ    R9, $0x20
-	JAE     several
-
-few:
-	CMPQ R9, $0x08
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Y0
-	VADDPS  (R8)(AX*1), Y0, Y0
-	VMOVUPS Y0, (R8)(AX*1)
-	ADDQ    $0x00000020, AX
-	SUBQ    $0x08, R9
-	CMPQ    R9, $0x08
-	JAE     one
-
-tail:
-	TESTQ      R9, R9
-	JZ         done
-	LEAQ       tailMasks<>+0(SB), R10
-	NEGQ       R9
-	VMOVUPS    32(R10)(R9*4), Y15
-	VMASKMOVPS (R8)(AX*1), Y15, Y1
-	VMASKMOVPS (DX)(AX*1), Y15, Y0
-	VADDPS     Y1, Y0, Y0
-	VMASKMOVPS Y0, Y15, (R8)(AX*1)
-
-done:
-	LEAQ (DX)(DI*4), DX
-	ADDQ $0x04, BX
-	DECQ SI
-	JNZ  row
-	VZEROUPPER
-	RET
+DATA lanes4c8000004c800000<>+0(SB)/8, $0x4c8000004c800000
+DATA lanes4c8000004c800000<>+8(SB)/8, $0x4c8000004c800000
+DATA lanes4c8000004c800000<>+16(SB)/8, $0x4c8000004c800000
+DATA lanes4c8000004c800000<>+24(SB)/8, $0x4c8000004c800000
+DATA lanes4c8000004c800000<>+32(SB)/8, $0x4c8000004c800000
+DATA lanes4c8000004c800000<>+40(SB)/8, $0x4c8000004c800000
+DATA lanes4c8000004c800000<>+48(SB)/8, $0x4c8000004c800000
+DATA lanes4c8000004c800000<>+56(SB)/8, $0x4c8000004c800000
+GLOBL lanes4c8000004c800000<>(SB), RODATA|NOPTR, $64
 
 // func peakAVX2(rounds int)
 // Requires: AVX, FMA3
@@ -6251,517 +7051,177 @@ round:
 	VZEROUPPER
 	RET
 
-// func addAVX512(dst []float32, x []float32, y []float32)
+// func expAVX512(dst []float32, x []float32)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·addAVX512(SB), NOSPLIT, $0-72
+TEXT ·expAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), CX
 	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
 	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
+	MOVQ AX, BX
 	XORQ AX, AX
-	CMPQ SI, $0x40
+	CMPQ BX, $0x40
 	JB   few
 
 several:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, 64(CX)(AX*1)
-	VMOVUPS 128(DX)(AX*1), Z0
-	VMOVUPS 128(BX)(AX*1), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, 128(CX)(AX*1)
-	VMOVUPS 192(DX)(AX*1), Z0
-	VMOVUPS 192(BX)(AX*1), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, SI
-	CMPQ    SI, $0x40
-	JAE     several
+	VMOVUPS      (DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, (CX)(AX*1)
+	VMOVUPS      64(DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, 64(CX)(AX*1)
+	VMOVUPS      128(DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, 128(CX)(AX*1)
+	VMOVUPS      192(DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, 192(CX)(AX*1)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x40, BX
+	CMPQ         BX, $0x40
+	JAE          several
 
 few:
-	CMPQ SI, $0x10
+	CMPQ BX, $0x10
 	JB   tail
 
 one:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VADDPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JAE     one
+	VMOVUPS      (DX)(AX*1), Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, (CX)(AX*1)
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x10, BX
+	CMPQ         BX, $0x10
+	JAE          one
 
 tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VADDPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func subAVX512(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·subAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VSUBPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VSUBPS  Z1, Z0, Z0
-	VMOVUPS Z0, 64(CX)(AX*1)
-	VMOVUPS 128(DX)(AX*1), Z0
-	VMOVUPS 128(BX)(AX*1), Z1
-	VSUBPS  Z1, Z0, Z0
-	VMOVUPS Z0, 128(CX)(AX*1)
-	VMOVUPS 192(DX)(AX*1), Z0
-	VMOVUPS 192(BX)(AX*1), Z1
-	VSUBPS  Z1, Z0, Z0
-	VMOVUPS Z0, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, SI
-	CMPQ    SI, $0x40
-	JAE     several
-
-few:
-	CMPQ SI, $0x10
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VSUBPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JAE     one
-
-tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VSUBPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func mulAVX512(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·mulAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, 64(CX)(AX*1)
-	VMOVUPS 128(DX)(AX*1), Z0
-	VMOVUPS 128(BX)(AX*1), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, 128(CX)(AX*1)
-	VMOVUPS 192(DX)(AX*1), Z0
-	VMOVUPS 192(BX)(AX*1), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, SI
-	CMPQ    SI, $0x40
-	JAE     several
-
-few:
-	CMPQ SI, $0x10
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VMULPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JAE     one
-
-tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VMULPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func minAVX512(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·minAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VMINPS  Z0, Z1, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VMINPS  Z0, Z1, Z0
-	VMOVUPS Z0, 64(CX)(AX*1)
-	VMOVUPS 128(DX)(AX*1), Z0
-	VMOVUPS 128(BX)(AX*1), Z1
-	VMINPS  Z0, Z1, Z0
-	VMOVUPS Z0, 128(CX)(AX*1)
-	VMOVUPS 192(DX)(AX*1), Z0
-	VMOVUPS 192(BX)(AX*1), Z1
-	VMINPS  Z0, Z1, Z0
-	VMOVUPS Z0, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, SI
-	CMPQ    SI, $0x40
-	JAE     several
-
-few:
-	CMPQ SI, $0x10
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VMINPS  Z0, Z1, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JAE     one
-
-tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VMINPS    Z0, Z1, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func maxAVX512(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·maxAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, 64(CX)(AX*1)
-	VMOVUPS 128(DX)(AX*1), Z0
-	VMOVUPS 128(BX)(AX*1), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, 128(CX)(AX*1)
-	VMOVUPS 192(DX)(AX*1), Z0
-	VMOVUPS 192(BX)(AX*1), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, SI
-	CMPQ    SI, $0x40
-	JAE     several
-
-few:
-	CMPQ SI, $0x10
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VMAXPS  Z0, Z1, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JAE     one
-
-tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VMAXPS    Z0, Z1, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func equalAVX512(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·equalAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
-
-several:
-	VMOVUPS   (DX)(AX*1), Z0
-	VMOVUPS   (BX)(AX*1), Z1
-	VCMPPS    $0x00, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, (CX)(AX*1)
-	VMOVUPS   64(DX)(AX*1), Z0
-	VMOVUPS   64(BX)(AX*1), Z1
-	VCMPPS    $0x00, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, 64(CX)(AX*1)
-	VMOVUPS   128(DX)(AX*1), Z0
-	VMOVUPS   128(BX)(AX*1), Z1
-	VCMPPS    $0x00, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, 128(CX)(AX*1)
-	VMOVUPS   192(DX)(AX*1), Z0
-	VMOVUPS   192(BX)(AX*1), Z1
-	VCMPPS    $0x00, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, 192(CX)(AX*1)
-	ADDQ      $0x00000100, AX
-	SUBQ      $0x40, SI
-	CMPQ      SI, $0x40
-	JAE       several
-
-few:
-	CMPQ SI, $0x10
-	JB   tail
-
-one:
-	VMOVUPS   (DX)(AX*1), Z0
-	VMOVUPS   (BX)(AX*1), Z1
-	VCMPPS    $0x00, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, (CX)(AX*1)
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x10, SI
-	CMPQ      SI, $0x10
-	JAE       one
-
-tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VCMPPS    $0x00, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func lessAVX512(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·lessAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
-
-several:
-	VMOVUPS   (DX)(AX*1), Z0
-	VMOVUPS   (BX)(AX*1), Z1
-	VCMPPS    $0x01, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, (CX)(AX*1)
-	VMOVUPS   64(DX)(AX*1), Z0
-	VMOVUPS   64(BX)(AX*1), Z1
-	VCMPPS    $0x01, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, 64(CX)(AX*1)
-	VMOVUPS   128(DX)(AX*1), Z0
-	VMOVUPS   128(BX)(AX*1), Z1
-	VCMPPS    $0x01, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, 128(CX)(AX*1)
-	VMOVUPS   192(DX)(AX*1), Z0
-	VMOVUPS   192(BX)(AX*1), Z1
-	VCMPPS    $0x01, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, 192(CX)(AX*1)
-	ADDQ      $0x00000100, AX
-	SUBQ      $0x40, SI
-	CMPQ      SI, $0x40
-	JAE       several
-
-few:
-	CMPQ SI, $0x10
-	JB   tail
-
-one:
-	VMOVUPS   (DX)(AX*1), Z0
-	VMOVUPS   (BX)(AX*1), Z1
-	VCMPPS    $0x01, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, (CX)(AX*1)
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x10, SI
-	CMPQ      SI, $0x10
-	JAE       one
-
-tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VCMPPS    $0x01, Z1, Z0, K2
-	VMOVUPS.Z lanes3f800000<>+0(SB), K2, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	VZEROUPPER
-	RET
-
-// func divAVX512(dst []float32, x []float32, y []float32)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·divAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
-
-several:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VDIVPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VDIVPS  Z1, Z0, Z0
-	VMOVUPS Z0, 64(CX)(AX*1)
-	VMOVUPS 128(DX)(AX*1), Z0
-	VMOVUPS 128(BX)(AX*1), Z1
-	VDIVPS  Z1, Z0, Z0
-	VMOVUPS Z0, 128(CX)(AX*1)
-	VMOVUPS 192(DX)(AX*1), Z0
-	VMOVUPS 192(BX)(AX*1), Z1
-	VDIVPS  Z1, Z0, Z0
-	VMOVUPS Z0, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, SI
-	CMPQ    SI, $0x40
-	JAE     several
-
-few:
-	CMPQ SI, $0x10
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Z0
-	VMOVUPS (BX)(AX*1), Z1
-	VDIVPS  Z1, Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, SI
-	CMPQ    SI, $0x10
-	JAE     one
-
-tail:
-	TESTQ     SI, SI
-	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VDIVPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
+	TESTQ        BX, BX
+	JZ           done
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS.Z    (DX)(AX*1), K1, Z0
+	VMOVAPS      Z0, Z4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Z2
+	VMINPS       Z0, Z2, Z0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Z2
+	VMAXPS       Z0, Z2, Z0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Z1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Z2, Z0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Z3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Z0, Z3
+	VPSLLD       $0x17, Z1, Z1
+	VMULPS       Z1, Z3, Z0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Z4, K2
+	VMOVUPS.Z    Z0, K2, Z0
+	VMOVUPS      Z0, K1, (CX)(AX*1)
 
 done:
 	VZEROUPPER
@@ -6780,23 +7240,23 @@ TEXT ·flushAVX512(SB), NOSPLIT, $0-48
 
 several:
 	VMOVUPS   (DX)(AX*1), Z0
-	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
-	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VANDPS    lanes7fffffff7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes2180000021800000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, (CX)(AX*1)
 	VMOVUPS   64(DX)(AX*1), Z0
-	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
-	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VANDPS    lanes7fffffff7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes2180000021800000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, 64(CX)(AX*1)
 	VMOVUPS   128(DX)(AX*1), Z0
-	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
-	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VANDPS    lanes7fffffff7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes2180000021800000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, 128(CX)(AX*1)
 	VMOVUPS   192(DX)(AX*1), Z0
-	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
-	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VANDPS    lanes7fffffff7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes2180000021800000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, 192(CX)(AX*1)
 	ADDQ      $0x00000100, AX
@@ -6810,8 +7270,8 @@ few:
 
 one:
 	VMOVUPS   (DX)(AX*1), Z0
-	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
-	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VANDPS    lanes7fffffff7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes2180000021800000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, (CX)(AX*1)
 	ADDQ      $0x00000040, AX
@@ -6826,8 +7286,8 @@ tail:
 	BZHIQ     BX, SI, SI
 	KMOVW     SI, K1
 	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VANDPS    lanes7fffffff<>+0(SB), Z0, Z1
-	VCMPPS    $0x15, lanes21800000<>+0(SB), Z1, K2
+	VANDPS    lanes7fffffff7fffffff<>+0(SB), Z0, Z1
+	VCMPPS    $0x15, lanes2180000021800000<>+0(SB), Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
 	VMOVUPS   Z0, K1, (CX)(AX*1)
 
@@ -6956,20 +7416,216 @@ done:
 	VZEROUPPER
 	RET
 
+// func lookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·lookUpAVX512(SB), NOSPLIT, $0-104
+	MOVQ matrix_base+0(FP), CX
+	MOVQ table_base+24(FP), DX
+	MOVQ bias_base+48(FP), BX
+	MOVQ cols+96(FP), SI
+	MOVQ rows_len+80(FP), DI
+	MOVQ rows_base+72(FP), R8
+	MOVQ matrix_base+0(FP), CX
+
+row:
+	MOVLQSX (R8), DX
+	IMULQ   SI, DX
+	MOVQ    table_base+24(FP), AX
+	LEAQ    (AX)(DX*4), DX
+	ADDQ    $0x04, R8
+	MOVQ    SI, R9
+	XORQ    AX, AX
+	CMPQ    R9, $0x40
+	JB      few
+
+several:
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Z0
+	VADDPS  64(BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VADDPS  128(BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VADDPS  192(BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, R9
+	CMPQ    R9, $0x40
+	JAE     several
+
+few:
+	CMPQ R9, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (BX)(AX*1), Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, R9
+	CMPQ    R9, $0x10
+	JAE     one
+
+tail:
+	TESTQ     R9, R9
+	JZ        done
+	MOVQ      $-1, R10
+	BZHIQ     R9, R10, R10
+	KMOVW     R10, K1
+	VMOVUPS.Z (BX)(AX*1), K1, Z1
+	VMOVUPS.Z (DX)(AX*1), K1, Z0
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*1)
+
+done:
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func addRowsAVX512(table []float32, matrix []float32, rows []int32, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRowsAVX512(SB), NOSPLIT, $0-80
+	MOVQ table_base+0(FP), CX
+	MOVQ matrix_base+24(FP), DX
+	MOVQ cols+72(FP), BX
+	MOVQ rows_len+56(FP), SI
+	MOVQ rows_base+48(FP), DI
+	MOVQ matrix_base+24(FP), DX
+
+row:
+	MOVLQSX (DI), CX
+	IMULQ   BX, CX
+	MOVQ    table_base+0(FP), AX
+	LEAQ    (AX)(CX*4), CX
+	ADDQ    $0x04, DI
+	MOVQ    BX, R8
+	XORQ    AX, AX
+	CMPQ    R8, $0x40
+	JB      few
+
+several:
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (CX)(AX*1), Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Z0
+	VADDPS  64(CX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VADDPS  128(CX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VADDPS  192(CX)(AX*1), Z0, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, R8
+	CMPQ    R8, $0x40
+	JAE     several
+
+few:
+	CMPQ R8, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (CX)(AX*1), Z0, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, R8
+	CMPQ    R8, $0x10
+	JAE     one
+
+tail:
+	TESTQ     R8, R8
+	JZ        done
+	MOVQ      $-1, R9
+	BZHIQ     R8, R9, R9
+	KMOVW     R9, K1
+	VMOVUPS.Z (CX)(AX*1), K1, Z1
+	VMOVUPS.Z (DX)(AX*1), K1, Z0
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*1)
+
+done:
+	LEAQ (DX)(BX*4), DX
+	DECQ SI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func clearRowsAVX512(table []float32, rows []int32, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·clearRowsAVX512(SB), NOSPLIT, $0-56
+	VMOVUPS lanes0000000000000000<>+0(SB), Z0
+	MOVQ    table_base+0(FP), CX
+	MOVQ    cols+48(FP), DX
+	MOVQ    rows_len+32(FP), BX
+	MOVQ    rows_base+24(FP), SI
+
+row:
+	MOVLQSX (SI), CX
+	IMULQ   DX, CX
+	MOVQ    table_base+0(FP), AX
+	LEAQ    (AX)(CX*4), CX
+	ADDQ    $0x04, SI
+	MOVQ    DX, DI
+	XORQ    AX, AX
+	CMPQ    DI, $0x40
+	JB      few
+
+several:
+	VMOVUPS Z0, (CX)(AX*1)
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, DI
+	CMPQ    DI, $0x40
+	JAE     several
+
+few:
+	CMPQ DI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, DI
+	CMPQ    DI, $0x10
+	JAE     one
+
+tail:
+	TESTQ   DI, DI
+	JZ      done
+	MOVQ    $-1, R8
+	BZHIQ   DI, R8, R8
+	KMOVW   R8, K1
+	VMOVUPS Z0, K1, (CX)(AX*1)
+
+done:
+	DECQ BX
+	JNZ  row
+	VZEROUPPER
+	RET
+
 // func tanhAVX512(dst []float32, x []float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
-	VMOVUPS lanes4102d83f<>+0(SB), Z4
-	VMOVUPS lanesc102d83f<>+0(SB), Z5
-	VMOVUPS lanes3f800000<>+0(SB), Z6
-	VMOVUPS lanes32668d01<>+0(SB), Z7
-	VMOVUPS lanes37ad51ba<>+0(SB), Z8
-	VMOVUPS lanes3b654f6a<>+0(SB), Z9
-	VMOVUPS lanes3e090d4d<>+0(SB), Z10
-	VMOVUPS lanes355181b2<>+0(SB), Z11
-	VMOVUPS lanes39ac8b92<>+0(SB), Z12
-	VMOVUPS lanes3cd417b3<>+0(SB), Z13
-	VMOVUPS lanes3eef314d<>+0(SB), Z14
+	VMOVUPS lanes4102d83f4102d83f<>+0(SB), Z4
+	VMOVUPS lanesc102d83fc102d83f<>+0(SB), Z5
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Z6
+	VMOVUPS lanes32668d0132668d01<>+0(SB), Z7
+	VMOVUPS lanes37ad51ba37ad51ba<>+0(SB), Z8
+	VMOVUPS lanes3b654f6a3b654f6a<>+0(SB), Z9
+	VMOVUPS lanes3e090d4d3e090d4d<>+0(SB), Z10
+	VMOVUPS lanes355181b2355181b2<>+0(SB), Z11
+	VMOVUPS lanes39ac8b9239ac8b92<>+0(SB), Z12
+	VMOVUPS lanes3cd417b33cd417b3<>+0(SB), Z13
+	VMOVUPS lanes3eef314d3eef314d<>+0(SB), Z14
 	MOVQ    dst_base+0(FP), CX
 	MOVQ    x_base+24(FP), DX
 	MOVQ    dst_len+8(FP), AX
@@ -6979,7 +7635,8 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
 	JB      few
 
 several:
-	VMINPS      (DX)(AX*1), Z4, Z0
+	VMOVUPS     (DX)(AX*1), Z0
+	VMINPS      Z0, Z4, Z0
 	VMAXPS      Z0, Z5, Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVAPS     Z7, Z2
@@ -6995,7 +7652,8 @@ several:
 	VMULPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z0, Z0
 	VMOVUPS     Z0, (CX)(AX*1)
-	VMINPS      64(DX)(AX*1), Z4, Z0
+	VMOVUPS     64(DX)(AX*1), Z0
+	VMINPS      Z0, Z4, Z0
 	VMAXPS      Z0, Z5, Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVAPS     Z7, Z2
@@ -7011,7 +7669,8 @@ several:
 	VMULPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z0, Z0
 	VMOVUPS     Z0, 64(CX)(AX*1)
-	VMINPS      128(DX)(AX*1), Z4, Z0
+	VMOVUPS     128(DX)(AX*1), Z0
+	VMINPS      Z0, Z4, Z0
 	VMAXPS      Z0, Z5, Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVAPS     Z7, Z2
@@ -7027,7 +7686,8 @@ several:
 	VMULPS      Z2, Z0, Z0
 	VDIVPS      Z3, Z0, Z0
 	VMOVUPS     Z0, 128(CX)(AX*1)
-	VMINPS      192(DX)(AX*1), Z4, Z0
+	VMOVUPS     192(DX)(AX*1), Z0
+	VMINPS      Z0, Z4, Z0
 	VMAXPS      Z0, Z5, Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVAPS     Z7, Z2
@@ -7053,7 +7713,8 @@ few:
 	JB   tail
 
 one:
-	VMINPS      (DX)(AX*1), Z4, Z0
+	VMOVUPS     (DX)(AX*1), Z0
+	VMINPS      Z0, Z4, Z0
 	VMAXPS      Z0, Z5, Z0
 	VMULPS      Z0, Z0, Z1
 	VMOVAPS     Z7, Z2
@@ -7102,98 +7763,448 @@ done:
 	VZEROUPPER
 	RET
 
-// func tanhSlopeAVX512(dst []float32, x []float32, y []float32)
+// func tanhLookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·tanhSlopeAVX512(SB), NOSPLIT, $0-72
-	VMOVUPS lanes3f800000<>+0(SB), Z2
-	MOVQ    dst_base+0(FP), CX
-	MOVQ    x_base+24(FP), DX
-	MOVQ    y_base+48(FP), BX
-	MOVQ    dst_len+8(FP), AX
-	MOVQ    AX, SI
+TEXT ·tanhLookUpAVX512(SB), NOSPLIT, $0-104
+	VMOVUPS lanes4102d83f4102d83f<>+0(SB), Z4
+	VMOVUPS lanesc102d83fc102d83f<>+0(SB), Z5
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Z6
+	VMOVUPS lanes32668d0132668d01<>+0(SB), Z7
+	VMOVUPS lanes37ad51ba37ad51ba<>+0(SB), Z8
+	VMOVUPS lanes3b654f6a3b654f6a<>+0(SB), Z9
+	VMOVUPS lanes3e090d4d3e090d4d<>+0(SB), Z10
+	VMOVUPS lanes355181b2355181b2<>+0(SB), Z11
+	VMOVUPS lanes39ac8b9239ac8b92<>+0(SB), Z12
+	VMOVUPS lanes3cd417b33cd417b3<>+0(SB), Z13
+	VMOVUPS lanes3eef314d3eef314d<>+0(SB), Z14
+	MOVQ    matrix_base+0(FP), CX
+	MOVQ    table_base+24(FP), DX
+	MOVQ    bias_base+48(FP), BX
+	MOVQ    cols+96(FP), SI
+	MOVQ    rows_len+80(FP), DI
+	MOVQ    rows_base+72(FP), R8
+	MOVQ    matrix_base+0(FP), CX
+
+row:
+	MOVLQSX (R8), DX
+	IMULQ   SI, DX
+	MOVQ    table_base+24(FP), AX
+	LEAQ    (AX)(DX*4), DX
+	ADDQ    $0x04, R8
+	MOVQ    SI, R9
 	XORQ    AX, AX
-	CMPQ    SI, $0x40
+	CMPQ    R9, $0x40
 	JB      few
 
 several:
-	VMOVUPS      (BX)(AX*1), Z0
-	VFNMADD213PS Z2, Z0, Z0
-	VMULPS       (DX)(AX*1), Z0, Z0
-	VMOVUPS      Z0, (CX)(AX*1)
-	VMOVUPS      64(BX)(AX*1), Z0
-	VFNMADD213PS Z2, Z0, Z0
-	VMULPS       64(DX)(AX*1), Z0, Z0
-	VMOVUPS      Z0, 64(CX)(AX*1)
-	VMOVUPS      128(BX)(AX*1), Z0
-	VFNMADD213PS Z2, Z0, Z0
-	VMULPS       128(DX)(AX*1), Z0, Z0
-	VMOVUPS      Z0, 128(CX)(AX*1)
-	VMOVUPS      192(BX)(AX*1), Z0
-	VFNMADD213PS Z2, Z0, Z0
-	VMULPS       192(DX)(AX*1), Z0, Z0
-	VMOVUPS      Z0, 192(CX)(AX*1)
-	ADDQ         $0x00000100, AX
-	SUBQ         $0x40, SI
-	CMPQ         SI, $0x40
-	JAE          several
+	VMOVUPS     (DX)(AX*1), Z0
+	VADDPS      (BX)(AX*1), Z0, Z0
+	VMINPS      Z0, Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, (CX)(AX*1)
+	VMOVUPS     64(DX)(AX*1), Z0
+	VADDPS      64(BX)(AX*1), Z0, Z0
+	VMINPS      Z0, Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, 64(CX)(AX*1)
+	VMOVUPS     128(DX)(AX*1), Z0
+	VADDPS      128(BX)(AX*1), Z0, Z0
+	VMINPS      Z0, Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, 128(CX)(AX*1)
+	VMOVUPS     192(DX)(AX*1), Z0
+	VADDPS      192(BX)(AX*1), Z0, Z0
+	VMINPS      Z0, Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, 192(CX)(AX*1)
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x40, R9
+	CMPQ        R9, $0x40
+	JAE         several
 
 few:
-	CMPQ SI, $0x10
+	CMPQ R9, $0x10
 	JB   tail
 
 one:
-	VMOVUPS      (BX)(AX*1), Z0
+	VMOVUPS     (DX)(AX*1), Z0
+	VADDPS      (BX)(AX*1), Z0, Z0
+	VMINPS      Z0, Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, (CX)(AX*1)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x10, R9
+	CMPQ        R9, $0x10
+	JAE         one
+
+tail:
+	TESTQ       R9, R9
+	JZ          done
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVW       R10, K1
+	VMOVUPS.Z   (BX)(AX*1), K1, Z1
+	VMOVUPS.Z   (DX)(AX*1), K1, Z0
+	VADDPS      Z1, Z0, Z0
+	VMINPS      Z0, Z4, Z0
+	VMAXPS      Z0, Z5, Z0
+	VMULPS      Z0, Z0, Z1
+	VMOVAPS     Z7, Z2
+	VFMADD213PS Z8, Z1, Z2
+	VFMADD213PS Z9, Z1, Z2
+	VFMADD213PS Z10, Z1, Z2
+	VFMADD213PS Z6, Z1, Z2
+	VMOVAPS     Z11, Z3
+	VFMADD213PS Z12, Z1, Z3
+	VFMADD213PS Z13, Z1, Z3
+	VFMADD213PS Z14, Z1, Z3
+	VFMADD213PS Z6, Z1, Z3
+	VMULPS      Z2, Z0, Z0
+	VDIVPS      Z3, Z0, Z0
+	VMOVUPS     Z0, K1, (CX)(AX*1)
+
+done:
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func tanhSlopeAVX512(matrix []float32, y []float32, sums []float32, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tanhSlopeAVX512(SB), NOSPLIT, $0-88
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Z2
+	MOVQ    cols+80(FP), AX
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+	MOVQ    sums_base+48(FP), SI
+	MOVQ    AX, DI
+	XORQ    CX, CX
+	CMPQ    DI, $0x40
+	JB      few
+
+several:
+	VMOVUPS (SI)(CX*1), Z4
+	VMOVUPS 64(SI)(CX*1), Z5
+	VMOVUPS 128(SI)(CX*1), Z6
+	VMOVUPS 192(SI)(CX*1), Z7
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row1:
+	VMOVUPS      (BX)(CX*1), Z0
 	VFNMADD213PS Z2, Z0, Z0
-	VMULPS       (DX)(AX*1), Z0, Z0
-	VMOVUPS      Z0, (CX)(AX*1)
-	ADDQ         $0x00000040, AX
-	SUBQ         $0x10, SI
-	CMPQ         SI, $0x10
+	VMULPS       (DX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z0, (DX)(CX*1)
+	VMOVUPS      64(BX)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       64(DX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z0, 64(DX)(CX*1)
+	VMOVUPS      128(BX)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       128(DX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z0, 128(DX)(CX*1)
+	VMOVUPS      192(BX)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       192(DX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z7, Z7
+	VMOVUPS      Z0, 192(DX)(CX*1)
+	LEAQ         (DX)(AX*4), DX
+	LEAQ         (BX)(AX*4), BX
+	DECQ         R8
+	JNZ          row1
+	VMOVUPS      Z4, (SI)(CX*1)
+	VMOVUPS      Z5, 64(SI)(CX*1)
+	VMOVUPS      Z6, 128(SI)(CX*1)
+	VMOVUPS      Z7, 192(SI)(CX*1)
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x40, DI
+	CMPQ         DI, $0x40
+	JAE          several
+
+few:
+	CMPQ DI, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (SI)(CX*1), Z4
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row2:
+	VMOVUPS      (BX)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       (DX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z0, (DX)(CX*1)
+	LEAQ         (DX)(AX*4), DX
+	LEAQ         (BX)(AX*4), BX
+	DECQ         R8
+	JNZ          row2
+	VMOVUPS      Z4, (SI)(CX*1)
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x10, DI
+	CMPQ         DI, $0x10
 	JAE          one
 
 tail:
-	TESTQ        SI, SI
-	JZ           done
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPS.Z    (BX)(AX*1), K1, Z0
+	TESTQ     DI, DI
+	JZ        done
+	MOVQ      $-1, DX
+	BZHIQ     DI, DX, DX
+	KMOVW     DX, K1
+	VMOVUPS.Z (SI)(CX*1), K1, Z4
+	MOVQ      rows+72(FP), DI
+	MOVQ      matrix_base+0(FP), DX
+	MOVQ      y_base+24(FP), BX
+
+row3:
+	VMOVUPS.Z    (BX)(CX*1), K1, Z0
 	VFNMADD213PS Z2, Z0, Z0
-	VMOVUPS.Z    (DX)(AX*1), K1, Z1
+	VMOVUPS.Z    (DX)(CX*1), K1, Z1
 	VMULPS       Z1, Z0, Z0
-	VMOVUPS      Z0, K1, (CX)(AX*1)
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z0, K1, (DX)(CX*1)
+	LEAQ         (DX)(AX*4), DX
+	LEAQ         (BX)(AX*4), BX
+	DECQ         DI
+	JNZ          row3
+	VMOVUPS      Z4, K1, (SI)(CX*1)
+
+done:
+	VZEROUPPER
+	RET
+
+// func tanhAddSlopesAVX512(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tanhAddSlopesAVX512(SB), NOSPLIT, $0-128
+	VMOVUPS lanes3f8000003f800000<>+0(SB), Z2
+	MOVQ    cols+120(FP), AX
+	MOVQ    table_base+0(FP), DX
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+	MOVQ    sums_base+72(FP), DI
+	MOVQ    AX, R8
+	XORQ    CX, CX
+	CMPQ    R8, $0x40
+	JB      few
+
+several:
+	VMOVUPS (DI)(CX*1), Z4
+	VMOVUPS 64(DI)(CX*1), Z5
+	VMOVUPS 128(DI)(CX*1), Z6
+	VMOVUPS 192(DI)(CX*1), Z7
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+
+row1:
+	MOVLQSX      (R10), DX
+	IMULQ        AX, DX
+	MOVQ         table_base+0(FP), R11
+	LEAQ         (R11)(DX*4), DX
+	ADDQ         $0x04, R10
+	VMOVUPS      (SI)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       (BX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VADDPS       (DX)(CX*1), Z0, Z0
+	VMOVUPS      Z0, (DX)(CX*1)
+	VMOVUPS      64(SI)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       64(BX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z5, Z5
+	VADDPS       64(DX)(CX*1), Z0, Z0
+	VMOVUPS      Z0, 64(DX)(CX*1)
+	VMOVUPS      128(SI)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       128(BX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z6, Z6
+	VADDPS       128(DX)(CX*1), Z0, Z0
+	VMOVUPS      Z0, 128(DX)(CX*1)
+	VMOVUPS      192(SI)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       192(BX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z7, Z7
+	VADDPS       192(DX)(CX*1), Z0, Z0
+	VMOVUPS      Z0, 192(DX)(CX*1)
+	LEAQ         (BX)(AX*4), BX
+	LEAQ         (SI)(AX*4), SI
+	DECQ         R9
+	JNZ          row1
+	VMOVUPS      Z4, (DI)(CX*1)
+	VMOVUPS      Z5, 64(DI)(CX*1)
+	VMOVUPS      Z6, 128(DI)(CX*1)
+	VMOVUPS      Z7, 192(DI)(CX*1)
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x40, R8
+	CMPQ         R8, $0x40
+	JAE          several
+
+few:
+	CMPQ R8, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DI)(CX*1), Z4
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+
+row2:
+	MOVLQSX      (R10), DX
+	IMULQ        AX, DX
+	MOVQ         table_base+0(FP), R11
+	LEAQ         (R11)(DX*4), DX
+	ADDQ         $0x04, R10
+	VMOVUPS      (SI)(CX*1), Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMULPS       (BX)(CX*1), Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VADDPS       (DX)(CX*1), Z0, Z0
+	VMOVUPS      Z0, (DX)(CX*1)
+	LEAQ         (BX)(AX*4), BX
+	LEAQ         (SI)(AX*4), SI
+	DECQ         R9
+	JNZ          row2
+	VMOVUPS      Z4, (DI)(CX*1)
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x10, R8
+	CMPQ         R8, $0x10
+	JAE          one
+
+tail:
+	TESTQ     R8, R8
+	JZ        done
+	MOVQ      $-1, DX
+	BZHIQ     R8, DX, DX
+	KMOVW     DX, K1
+	VMOVUPS.Z (DI)(CX*1), K1, Z4
+	MOVQ      rows_len+104(FP), R8
+	MOVQ      rows_base+96(FP), R9
+	MOVQ      matrix_base+24(FP), BX
+	MOVQ      y_base+48(FP), SI
+
+row3:
+	MOVLQSX      (R9), DX
+	IMULQ        AX, DX
+	MOVQ         table_base+0(FP), R10
+	LEAQ         (R10)(DX*4), DX
+	ADDQ         $0x04, R9
+	VMOVUPS.Z    (SI)(CX*1), K1, Z0
+	VFNMADD213PS Z2, Z0, Z0
+	VMOVUPS.Z    (BX)(CX*1), K1, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS.Z    (DX)(CX*1), K1, Z1
+	VADDPS       Z1, Z0, Z0
+	VMOVUPS      Z0, K1, (DX)(CX*1)
+	LEAQ         (BX)(AX*4), BX
+	LEAQ         (SI)(AX*4), SI
+	DECQ         R8
+	JNZ          row3
+	VMOVUPS      Z4, K1, (DI)(CX*1)
 
 done:
 	VZEROUPPER
 	RET
 
 // func reluAVX512(dst []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·reluAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, BX
-	XORQ AX, AX
-	CMPQ BX, $0x40
-	JB   few
+	VMOVUPS lanes0000000000000000<>+0(SB), Z2
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    x_base+24(FP), DX
+	MOVQ    dst_len+8(FP), AX
+	MOVQ    AX, BX
+	XORQ    AX, AX
+	CMPQ    BX, $0x40
+	JB      few
 
 several:
 	VMOVUPS (DX)(AX*1), Z0
-	VXORPS  Z1, Z1, Z1
-	VMAXPS  Z0, Z1, Z0
+	VMAXPS  Z0, Z2, Z0
 	VMOVUPS Z0, (CX)(AX*1)
 	VMOVUPS 64(DX)(AX*1), Z0
-	VXORPS  Z1, Z1, Z1
-	VMAXPS  Z0, Z1, Z0
+	VMAXPS  Z0, Z2, Z0
 	VMOVUPS Z0, 64(CX)(AX*1)
 	VMOVUPS 128(DX)(AX*1), Z0
-	VXORPS  Z1, Z1, Z1
-	VMAXPS  Z0, Z1, Z0
+	VMAXPS  Z0, Z2, Z0
 	VMOVUPS Z0, 128(CX)(AX*1)
 	VMOVUPS 192(DX)(AX*1), Z0
-	VXORPS  Z1, Z1, Z1
-	VMAXPS  Z0, Z1, Z0
+	VMAXPS  Z0, Z2, Z0
 	VMOVUPS Z0, 192(CX)(AX*1)
 	ADDQ    $0x00000100, AX
 	SUBQ    $0x40, BX
@@ -7206,8 +8217,7 @@ few:
 
 one:
 	VMOVUPS (DX)(AX*1), Z0
-	VXORPS  Z1, Z1, Z1
-	VMAXPS  Z0, Z1, Z0
+	VMAXPS  Z0, Z2, Z0
 	VMOVUPS Z0, (CX)(AX*1)
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x10, BX
@@ -7221,254 +8231,342 @@ tail:
 	BZHIQ     BX, SI, SI
 	KMOVW     SI, K1
 	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VXORPS    Z1, Z1, Z1
-	VMAXPS    Z0, Z1, Z0
+	VMAXPS    Z0, Z2, Z0
 	VMOVUPS   Z0, K1, (CX)(AX*1)
 
 done:
 	VZEROUPPER
 	RET
 
-// func reluSlopeAVX512(dst []float32, x []float32, y []float32)
+// func reluLookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·reluSlopeAVX512(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), BX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, SI
-	XORQ AX, AX
-	CMPQ SI, $0x40
-	JB   few
+TEXT ·reluLookUpAVX512(SB), NOSPLIT, $0-104
+	VMOVUPS lanes0000000000000000<>+0(SB), Z2
+	MOVQ    matrix_base+0(FP), CX
+	MOVQ    table_base+24(FP), DX
+	MOVQ    bias_base+48(FP), BX
+	MOVQ    cols+96(FP), SI
+	MOVQ    rows_len+80(FP), DI
+	MOVQ    rows_base+72(FP), R8
+	MOVQ    matrix_base+0(FP), CX
+
+row:
+	MOVLQSX (R8), DX
+	IMULQ   SI, DX
+	MOVQ    table_base+24(FP), AX
+	LEAQ    (AX)(DX*4), DX
+	ADDQ    $0x04, R8
+	MOVQ    SI, R9
+	XORQ    AX, AX
+	CMPQ    R9, $0x40
+	JB      few
 
 several:
-	VMOVUPS   (DX)(AX*1), Z0
-	VMOVUPS   (BX)(AX*1), Z1
-	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (BX)(AX*1), Z0, Z0
+	VMAXPS  Z0, Z2, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	VMOVUPS 64(DX)(AX*1), Z0
+	VADDPS  64(BX)(AX*1), Z0, Z0
+	VMAXPS  Z0, Z2, Z0
+	VMOVUPS Z0, 64(CX)(AX*1)
+	VMOVUPS 128(DX)(AX*1), Z0
+	VADDPS  128(BX)(AX*1), Z0, Z0
+	VMAXPS  Z0, Z2, Z0
+	VMOVUPS Z0, 128(CX)(AX*1)
+	VMOVUPS 192(DX)(AX*1), Z0
+	VADDPS  192(BX)(AX*1), Z0, Z0
+	VMAXPS  Z0, Z2, Z0
+	VMOVUPS Z0, 192(CX)(AX*1)
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, R9
+	CMPQ    R9, $0x40
+	JAE     several
+
+few:
+	CMPQ R9, $0x10
+	JB   tail
+
+one:
+	VMOVUPS (DX)(AX*1), Z0
+	VADDPS  (BX)(AX*1), Z0, Z0
+	VMAXPS  Z0, Z2, Z0
+	VMOVUPS Z0, (CX)(AX*1)
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, R9
+	CMPQ    R9, $0x10
+	JAE     one
+
+tail:
+	TESTQ     R9, R9
+	JZ        done
+	MOVQ      $-1, R10
+	BZHIQ     R9, R10, R10
+	KMOVW     R10, K1
+	VMOVUPS.Z (BX)(AX*1), K1, Z1
+	VMOVUPS.Z (DX)(AX*1), K1, Z0
+	VADDPS    Z1, Z0, Z0
+	VMAXPS    Z0, Z2, Z0
+	VMOVUPS   Z0, K1, (CX)(AX*1)
+
+done:
+	LEAQ (CX)(SI*4), CX
+	DECQ DI
+	JNZ  row
+	VZEROUPPER
+	RET
+
+// func reluSlopeAVX512(matrix []float32, y []float32, sums []float32, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·reluSlopeAVX512(SB), NOSPLIT, $0-88
+	VMOVUPS lanes0000000000000000<>+0(SB), Z2
+	MOVQ    cols+80(FP), AX
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+	MOVQ    sums_base+48(FP), SI
+	MOVQ    AX, DI
+	XORQ    CX, CX
+	CMPQ    DI, $0x40
+	JB      few
+
+several:
+	VMOVUPS (SI)(CX*1), Z4
+	VMOVUPS 64(SI)(CX*1), Z5
+	VMOVUPS 128(SI)(CX*1), Z6
+	VMOVUPS 192(SI)(CX*1), Z7
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row1:
+	VMOVUPS   (BX)(CX*1), Z1
+	VMOVUPS   (DX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
-	VMOVUPS   Z0, (CX)(AX*1)
-	VMOVUPS   64(DX)(AX*1), Z0
-	VMOVUPS   64(BX)(AX*1), Z1
-	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VADDPS    Z0, Z4, Z4
+	VMOVUPS   Z0, (DX)(CX*1)
+	VMOVUPS   64(BX)(CX*1), Z1
+	VMOVUPS   64(DX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
-	VMOVUPS   Z0, 64(CX)(AX*1)
-	VMOVUPS   128(DX)(AX*1), Z0
-	VMOVUPS   128(BX)(AX*1), Z1
-	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VADDPS    Z0, Z5, Z5
+	VMOVUPS   Z0, 64(DX)(CX*1)
+	VMOVUPS   128(BX)(CX*1), Z1
+	VMOVUPS   128(DX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
-	VMOVUPS   Z0, 128(CX)(AX*1)
-	VMOVUPS   192(DX)(AX*1), Z0
-	VMOVUPS   192(BX)(AX*1), Z1
-	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VADDPS    Z0, Z6, Z6
+	VMOVUPS   Z0, 128(DX)(CX*1)
+	VMOVUPS   192(BX)(CX*1), Z1
+	VMOVUPS   192(DX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
-	VMOVUPS   Z0, 192(CX)(AX*1)
-	ADDQ      $0x00000100, AX
-	SUBQ      $0x40, SI
-	CMPQ      SI, $0x40
+	VADDPS    Z0, Z7, Z7
+	VMOVUPS   Z0, 192(DX)(CX*1)
+	LEAQ      (DX)(AX*4), DX
+	LEAQ      (BX)(AX*4), BX
+	DECQ      R8
+	JNZ       row1
+	VMOVUPS   Z4, (SI)(CX*1)
+	VMOVUPS   Z5, 64(SI)(CX*1)
+	VMOVUPS   Z6, 128(SI)(CX*1)
+	VMOVUPS   Z7, 192(SI)(CX*1)
+	ADDQ      $0x00000100, CX
+	SUBQ      $0x40, DI
+	CMPQ      DI, $0x40
 	JAE       several
 
 few:
-	CMPQ SI, $0x10
+	CMPQ DI, $0x10
 	JB   tail
 
 one:
-	VMOVUPS   (DX)(AX*1), Z0
-	VMOVUPS   (BX)(AX*1), Z1
-	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	VMOVUPS (SI)(CX*1), Z4
+	MOVQ    rows+72(FP), R8
+	MOVQ    matrix_base+0(FP), DX
+	MOVQ    y_base+24(FP), BX
+
+row2:
+	VMOVUPS   (BX)(CX*1), Z1
+	VMOVUPS   (DX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
-	VMOVUPS   Z0, (CX)(AX*1)
-	ADDQ      $0x00000040, AX
-	SUBQ      $0x10, SI
-	CMPQ      SI, $0x10
+	VADDPS    Z0, Z4, Z4
+	VMOVUPS   Z0, (DX)(CX*1)
+	LEAQ      (DX)(AX*4), DX
+	LEAQ      (BX)(AX*4), BX
+	DECQ      R8
+	JNZ       row2
+	VMOVUPS   Z4, (SI)(CX*1)
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x10, DI
+	CMPQ      DI, $0x10
 	JAE       one
 
 tail:
-	TESTQ     SI, SI
+	TESTQ     DI, DI
 	JZ        done
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VCMPPS    $0x16, lanes00000000<>+0(SB), Z1, K2
+	MOVQ      $-1, DX
+	BZHIQ     DI, DX, DX
+	KMOVW     DX, K1
+	VMOVUPS.Z (SI)(CX*1), K1, Z4
+	MOVQ      rows+72(FP), DI
+	MOVQ      matrix_base+0(FP), DX
+	MOVQ      y_base+24(FP), BX
+
+row3:
+	VMOVUPS.Z (BX)(CX*1), K1, Z1
+	VMOVUPS.Z (DX)(CX*1), K1, Z0
+	VCMPPS    $0x16, Z2, Z1, K2
 	VMOVUPS.Z Z0, K2, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
+	VADDPS    Z0, Z4, Z4
+	VMOVUPS   Z0, K1, (DX)(CX*1)
+	LEAQ      (DX)(AX*4), DX
+	LEAQ      (BX)(AX*4), BX
+	DECQ      DI
+	JNZ       row3
+	VMOVUPS   Z4, K1, (SI)(CX*1)
 
 done:
 	VZEROUPPER
 	RET
 
-// func expAVX512(dst []float32, x []float32)
+// func reluAddSlopesAVX512(table []float32, matrix []float32, y []float32, sums []float32, rows []int32, cols int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·expAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), AX
-	MOVQ AX, BX
-	XORQ AX, AX
-	CMPQ BX, $0x40
-	JB   few
+TEXT ·reluAddSlopesAVX512(SB), NOSPLIT, $0-128
+	VMOVUPS lanes0000000000000000<>+0(SB), Z2
+	MOVQ    cols+120(FP), AX
+	MOVQ    table_base+0(FP), DX
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+	MOVQ    sums_base+72(FP), DI
+	MOVQ    AX, R8
+	XORQ    CX, CX
+	CMPQ    R8, $0x40
+	JB      few
 
 several:
-	VMOVUPS      (DX)(AX*1), Z0
-	VMOVAPS      Z0, Z4
-	VMOVUPS      lanes42b00000<>+0(SB), Z2
-	VMINPS       Z0, Z2, Z0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      lanes4b40007f<>+0(SB), Z1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
-	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
-	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
-	VMOVUPS      lanes3ab51225<>+0(SB), Z3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VPSLLD       $0x17, Z1, Z1
-	VMULPS       Z1, Z3, Z0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z0, K2, Z0
-	VMOVUPS      Z0, (CX)(AX*1)
-	VMOVUPS      64(DX)(AX*1), Z0
-	VMOVAPS      Z0, Z4
-	VMOVUPS      lanes42b00000<>+0(SB), Z2
-	VMINPS       Z0, Z2, Z0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      lanes4b40007f<>+0(SB), Z1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
-	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
-	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
-	VMOVUPS      lanes3ab51225<>+0(SB), Z3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VPSLLD       $0x17, Z1, Z1
-	VMULPS       Z1, Z3, Z0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z0, K2, Z0
-	VMOVUPS      Z0, 64(CX)(AX*1)
-	VMOVUPS      128(DX)(AX*1), Z0
-	VMOVAPS      Z0, Z4
-	VMOVUPS      lanes42b00000<>+0(SB), Z2
-	VMINPS       Z0, Z2, Z0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      lanes4b40007f<>+0(SB), Z1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
-	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
-	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
-	VMOVUPS      lanes3ab51225<>+0(SB), Z3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VPSLLD       $0x17, Z1, Z1
-	VMULPS       Z1, Z3, Z0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z0, K2, Z0
-	VMOVUPS      Z0, 128(CX)(AX*1)
-	VMOVUPS      192(DX)(AX*1), Z0
-	VMOVAPS      Z0, Z4
-	VMOVUPS      lanes42b00000<>+0(SB), Z2
-	VMINPS       Z0, Z2, Z0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      lanes4b40007f<>+0(SB), Z1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
-	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
-	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
-	VMOVUPS      lanes3ab51225<>+0(SB), Z3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VPSLLD       $0x17, Z1, Z1
-	VMULPS       Z1, Z3, Z0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z0, K2, Z0
-	VMOVUPS      Z0, 192(CX)(AX*1)
-	ADDQ         $0x00000100, AX
-	SUBQ         $0x40, BX
-	CMPQ         BX, $0x40
-	JAE          several
+	VMOVUPS (DI)(CX*1), Z4
+	VMOVUPS 64(DI)(CX*1), Z5
+	VMOVUPS 128(DI)(CX*1), Z6
+	VMOVUPS 192(DI)(CX*1), Z7
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+
+row1:
+	MOVLQSX   (R10), DX
+	IMULQ     AX, DX
+	MOVQ      table_base+0(FP), R11
+	LEAQ      (R11)(DX*4), DX
+	ADDQ      $0x04, R10
+	VMOVUPS   (SI)(CX*1), Z1
+	VMOVUPS   (BX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VADDPS    Z0, Z4, Z4
+	VADDPS    (DX)(CX*1), Z0, Z0
+	VMOVUPS   Z0, (DX)(CX*1)
+	VMOVUPS   64(SI)(CX*1), Z1
+	VMOVUPS   64(BX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VADDPS    Z0, Z5, Z5
+	VADDPS    64(DX)(CX*1), Z0, Z0
+	VMOVUPS   Z0, 64(DX)(CX*1)
+	VMOVUPS   128(SI)(CX*1), Z1
+	VMOVUPS   128(BX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VADDPS    Z0, Z6, Z6
+	VADDPS    128(DX)(CX*1), Z0, Z0
+	VMOVUPS   Z0, 128(DX)(CX*1)
+	VMOVUPS   192(SI)(CX*1), Z1
+	VMOVUPS   192(BX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VADDPS    Z0, Z7, Z7
+	VADDPS    192(DX)(CX*1), Z0, Z0
+	VMOVUPS   Z0, 192(DX)(CX*1)
+	LEAQ      (BX)(AX*4), BX
+	LEAQ      (SI)(AX*4), SI
+	DECQ      R9
+	JNZ       row1
+	VMOVUPS   Z4, (DI)(CX*1)
+	VMOVUPS   Z5, 64(DI)(CX*1)
+	VMOVUPS   Z6, 128(DI)(CX*1)
+	VMOVUPS   Z7, 192(DI)(CX*1)
+	ADDQ      $0x00000100, CX
+	SUBQ      $0x40, R8
+	CMPQ      R8, $0x40
+	JAE       several
 
 few:
-	CMPQ BX, $0x10
+	CMPQ R8, $0x10
 	JB   tail
 
 one:
-	VMOVUPS      (DX)(AX*1), Z0
-	VMOVAPS      Z0, Z4
-	VMOVUPS      lanes42b00000<>+0(SB), Z2
-	VMINPS       Z0, Z2, Z0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      lanes4b40007f<>+0(SB), Z1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
-	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
-	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
-	VMOVUPS      lanes3ab51225<>+0(SB), Z3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VPSLLD       $0x17, Z1, Z1
-	VMULPS       Z1, Z3, Z0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z0, K2, Z0
-	VMOVUPS      Z0, (CX)(AX*1)
-	ADDQ         $0x00000040, AX
-	SUBQ         $0x10, BX
-	CMPQ         BX, $0x10
-	JAE          one
+	VMOVUPS (DI)(CX*1), Z4
+	MOVQ    rows_len+104(FP), R9
+	MOVQ    rows_base+96(FP), R10
+	MOVQ    matrix_base+24(FP), BX
+	MOVQ    y_base+48(FP), SI
+
+row2:
+	MOVLQSX   (R10), DX
+	IMULQ     AX, DX
+	MOVQ      table_base+0(FP), R11
+	LEAQ      (R11)(DX*4), DX
+	ADDQ      $0x04, R10
+	VMOVUPS   (SI)(CX*1), Z1
+	VMOVUPS   (BX)(CX*1), Z0
+	VCMPPS    $0x16, Z2, Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VADDPS    Z0, Z4, Z4
+	VADDPS    (DX)(CX*1), Z0, Z0
+	VMOVUPS   Z0, (DX)(CX*1)
+	LEAQ      (BX)(AX*4), BX
+	LEAQ      (SI)(AX*4), SI
+	DECQ      R9
+	JNZ       row2
+	VMOVUPS   Z4, (DI)(CX*1)
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x10, R8
+	CMPQ      R8, $0x10
+	JAE       one
 
 tail:
-	TESTQ        BX, BX
-	JZ           done
-	MOVQ         $-1, SI
-	BZHIQ        BX, SI, SI
-	KMOVW        SI, K1
-	VMOVUPS.Z    (DX)(AX*1), K1, Z0
-	VMOVAPS      Z0, Z4
-	VMOVUPS      lanes42b00000<>+0(SB), Z2
-	VMINPS       Z0, Z2, Z0
-	VMOVUPS      lanesc2ae0000<>+0(SB), Z2
-	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      lanes4b40007f<>+0(SB), Z1
-	VFMADD231PS  lanes3fb8aa3b<>+0(SB), Z0, Z1
-	VSUBPS       lanes4b40007f<>+0(SB), Z1, Z2
-	VFNMADD231PS lanes3f318000<>+0(SB), Z2, Z0
-	VFNMADD231PS lanesb95e8083<>+0(SB), Z2, Z0
-	VMOVUPS      lanes3ab51225<>+0(SB), Z3
-	VFMADD213PS  lanes3c091cea<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3d2aac79<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3e2aaa49<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3efffffe<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VFMADD213PS  lanes3f800000<>+0(SB), Z0, Z3
-	VPSLLD       $0x17, Z1, Z1
-	VMULPS       Z1, Z3, Z0
-	VCMPPS       $0x15, lanesc2ae0000<>+0(SB), Z4, K2
-	VMOVUPS.Z    Z0, K2, Z0
-	VMOVUPS      Z0, K1, (CX)(AX*1)
+	TESTQ     R8, R8
+	JZ        done
+	MOVQ      $-1, DX
+	BZHIQ     R8, DX, DX
+	KMOVW     DX, K1
+	VMOVUPS.Z (DI)(CX*1), K1, Z4
+	MOVQ      rows_len+104(FP), R8
+	MOVQ      rows_base+96(FP), R9
+	MOVQ      matrix_base+24(FP), BX
+	MOVQ      y_base+48(FP), SI
+
+row3:
+	MOVLQSX   (R9), DX
+	IMULQ     AX, DX
+	MOVQ      table_base+0(FP), R10
+	LEAQ      (R10)(DX*4), DX
+	ADDQ      $0x04, R9
+	VMOVUPS.Z (SI)(CX*1), K1, Z1
+	VMOVUPS.Z (BX)(CX*1), K1, Z0
+	VCMPPS    $0x16, Z2, Z1, K2
+	VMOVUPS.Z Z0, K2, Z0
+	VADDPS    Z0, Z4, Z4
+	VMOVUPS.Z (DX)(CX*1), K1, Z1
+	VADDPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (DX)(CX*1)
+	LEAQ      (BX)(AX*4), BX
+	LEAQ      (SI)(AX*4), SI
+	DECQ      R8
+	JNZ       row3
+	VMOVUPS   Z4, K1, (DI)(CX*1)
 
 done:
 	VZEROUPPER
@@ -7485,7 +8583,7 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-124
 	VBROADCASTSS rate+116(FP), Z13
 	VBROADCASTSS epsilon+120(FP), Z14
 	VDIVPS       Z14, Z13, Z7
-	VMULPS       lanes4c800000<>+0(SB), Z7, Z7
+	VMULPS       lanes4c8000004c800000<>+0(SB), Z7, Z7
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
 	ORL          $0x00008040, AX
@@ -7502,94 +8600,95 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-124
 	JB           few
 
 several:
-	VMOVUPS      (CX)(AX*1), Z0
-	VMULPS       (DX)(AX*1), Z12, Z1
-	VMULPS       (BX)(AX*1), Z8, Z2
-	VFMADD231PS  Z9, Z1, Z2
-	VMULPS       Z1, Z1, Z1
-	VMULPS       (SI)(AX*1), Z10, Z3
-	VFMADD231PS  Z11, Z1, Z3
-	VMOVUPS      Z2, (BX)(AX*1)
-	VMOVUPS      Z3, (SI)(AX*1)
-	VMULPS       Z2, Z7, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z4, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z0, Z5
-	VCMPPS       $0x16, Z5, Z4, K2
-	KORTESTW     K2, K2
-	JZ           still1
-	VSQRTPS      Z3, Z3
-	VADDPS       Z14, Z3, Z3
-	VDIVPS       Z3, Z2, Z2
-	VFNMADD231PS Z13, Z2, Z0
-	VMOVUPS      Z0, (CX)(AX*1)
+	VMULPS      (DX)(AX*1), Z12, Z4
+	VMULPS      (BX)(AX*1), Z8, Z0
+	VFMADD231PS Z9, Z4, Z0
+	VMULPS      Z4, Z4, Z4
+	VMULPS      (SI)(AX*1), Z10, Z5
+	VFMADD231PS Z11, Z4, Z5
+	VMOVUPS     Z0, (BX)(AX*1)
+	VMOVUPS     Z5, (SI)(AX*1)
+	VMULPS      64(DX)(AX*1), Z12, Z4
+	VMULPS      64(BX)(AX*1), Z8, Z1
+	VFMADD231PS Z9, Z4, Z1
+	VMULPS      Z4, Z4, Z4
+	VMULPS      64(SI)(AX*1), Z10, Z5
+	VFMADD231PS Z11, Z4, Z5
+	VMOVUPS     Z1, 64(BX)(AX*1)
+	VMOVUPS     Z5, 64(SI)(AX*1)
+	VMULPS      128(DX)(AX*1), Z12, Z4
+	VMULPS      128(BX)(AX*1), Z8, Z2
+	VFMADD231PS Z9, Z4, Z2
+	VMULPS      Z4, Z4, Z4
+	VMULPS      128(SI)(AX*1), Z10, Z5
+	VFMADD231PS Z11, Z4, Z5
+	VMOVUPS     Z2, 128(BX)(AX*1)
+	VMOVUPS     Z5, 128(SI)(AX*1)
+	VMULPS      192(DX)(AX*1), Z12, Z4
+	VMULPS      192(BX)(AX*1), Z8, Z3
+	VFMADD231PS Z9, Z4, Z3
+	VMULPS      Z4, Z4, Z4
+	VMULPS      192(SI)(AX*1), Z10, Z5
+	VFMADD231PS Z11, Z4, Z5
+	VMOVUPS     Z3, 192(BX)(AX*1)
+	VMOVUPS     Z5, 192(SI)(AX*1)
+	VMULPS      Z0, Z7, Z4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z4, Z4
+	VMOVUPS     (CX)(AX*1), Z5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z5, Z5
+	VCMPPS      $0x16, Z5, Z4, K2
+	KORTESTW    K2, K2
+	JNZ         move1
+	VMULPS      Z1, Z7, Z4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z4, Z4
+	VMOVUPS     64(CX)(AX*1), Z5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z5, Z5
+	VCMPPS      $0x16, Z5, Z4, K2
+	KORTESTW    K2, K2
+	JNZ         move1
+	VMULPS      Z2, Z7, Z4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z4, Z4
+	VMOVUPS     128(CX)(AX*1), Z5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z5, Z5
+	VCMPPS      $0x16, Z5, Z4, K2
+	KORTESTW    K2, K2
+	JNZ         move1
+	VMULPS      Z3, Z7, Z4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z4, Z4
+	VMOVUPS     192(CX)(AX*1), Z5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z5, Z5
+	VCMPPS      $0x16, Z5, Z4, K2
+	KORTESTW    K2, K2
+	JNZ         move1
+	JMP         still1
+
+move1:
+	VSQRTPS      (SI)(AX*1), Z4
+	VADDPS       Z14, Z4, Z4
+	VDIVPS       Z4, Z0, Z4
+	VMOVUPS      (CX)(AX*1), Z5
+	VFNMADD231PS Z13, Z4, Z5
+	VMOVUPS      Z5, (CX)(AX*1)
+	VSQRTPS      64(SI)(AX*1), Z4
+	VADDPS       Z14, Z4, Z4
+	VDIVPS       Z4, Z1, Z4
+	VMOVUPS      64(CX)(AX*1), Z5
+	VFNMADD231PS Z13, Z4, Z5
+	VMOVUPS      Z5, 64(CX)(AX*1)
+	VSQRTPS      128(SI)(AX*1), Z4
+	VADDPS       Z14, Z4, Z4
+	VDIVPS       Z4, Z2, Z4
+	VMOVUPS      128(CX)(AX*1), Z5
+	VFNMADD231PS Z13, Z4, Z5
+	VMOVUPS      Z5, 128(CX)(AX*1)
+	VSQRTPS      192(SI)(AX*1), Z4
+	VADDPS       Z14, Z4, Z4
+	VDIVPS       Z4, Z3, Z4
+	VMOVUPS      192(CX)(AX*1), Z5
+	VFNMADD231PS Z13, Z4, Z5
+	VMOVUPS      Z5, 192(CX)(AX*1)
 
 still1:
-	VMOVUPS      64(CX)(AX*1), Z0
-	VMULPS       64(DX)(AX*1), Z12, Z1
-	VMULPS       64(BX)(AX*1), Z8, Z2
-	VFMADD231PS  Z9, Z1, Z2
-	VMULPS       Z1, Z1, Z1
-	VMULPS       64(SI)(AX*1), Z10, Z3
-	VFMADD231PS  Z11, Z1, Z3
-	VMOVUPS      Z2, 64(BX)(AX*1)
-	VMOVUPS      Z3, 64(SI)(AX*1)
-	VMULPS       Z2, Z7, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z4, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z0, Z5
-	VCMPPS       $0x16, Z5, Z4, K2
-	KORTESTW     K2, K2
-	JZ           still2
-	VSQRTPS      Z3, Z3
-	VADDPS       Z14, Z3, Z3
-	VDIVPS       Z3, Z2, Z2
-	VFNMADD231PS Z13, Z2, Z0
-	VMOVUPS      Z0, 64(CX)(AX*1)
-
-still2:
-	VMOVUPS      128(CX)(AX*1), Z0
-	VMULPS       128(DX)(AX*1), Z12, Z1
-	VMULPS       128(BX)(AX*1), Z8, Z2
-	VFMADD231PS  Z9, Z1, Z2
-	VMULPS       Z1, Z1, Z1
-	VMULPS       128(SI)(AX*1), Z10, Z3
-	VFMADD231PS  Z11, Z1, Z3
-	VMOVUPS      Z2, 128(BX)(AX*1)
-	VMOVUPS      Z3, 128(SI)(AX*1)
-	VMULPS       Z2, Z7, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z4, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z0, Z5
-	VCMPPS       $0x16, Z5, Z4, K2
-	KORTESTW     K2, K2
-	JZ           still3
-	VSQRTPS      Z3, Z3
-	VADDPS       Z14, Z3, Z3
-	VDIVPS       Z3, Z2, Z2
-	VFNMADD231PS Z13, Z2, Z0
-	VMOVUPS      Z0, 128(CX)(AX*1)
-
-still3:
-	VMOVUPS      192(CX)(AX*1), Z0
-	VMULPS       192(DX)(AX*1), Z12, Z1
-	VMULPS       192(BX)(AX*1), Z8, Z2
-	VFMADD231PS  Z9, Z1, Z2
-	VMULPS       Z1, Z1, Z1
-	VMULPS       192(SI)(AX*1), Z10, Z3
-	VFMADD231PS  Z11, Z1, Z3
-	VMOVUPS      Z2, 192(BX)(AX*1)
-	VMOVUPS      Z3, 192(SI)(AX*1)
-	VMULPS       Z2, Z7, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z4, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z0, Z5
-	VCMPPS       $0x16, Z5, Z4, K2
-	KORTESTW     K2, K2
-	JZ           still4
-	VSQRTPS      Z3, Z3
-	VADDPS       Z14, Z3, Z3
-	VDIVPS       Z3, Z2, Z2
-	VFNMADD231PS Z13, Z2, Z0
-	VMOVUPS      Z0, 192(CX)(AX*1)
-
-still4:
 	ADDQ $0x00000100, AX
 	SUBQ $0x40, DI
 	CMPQ DI, $0x40
@@ -7600,203 +8699,75 @@ few:
 	JB   tail
 
 one:
-	VMOVUPS      (CX)(AX*1), Z0
-	VMULPS       (DX)(AX*1), Z12, Z1
-	VMULPS       (BX)(AX*1), Z8, Z2
-	VFMADD231PS  Z9, Z1, Z2
-	VMULPS       Z1, Z1, Z1
-	VMULPS       (SI)(AX*1), Z10, Z3
-	VFMADD231PS  Z11, Z1, Z3
-	VMOVUPS      Z2, (BX)(AX*1)
-	VMOVUPS      Z3, (SI)(AX*1)
-	VMULPS       Z2, Z7, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z4, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z0, Z5
-	VCMPPS       $0x16, Z5, Z4, K2
-	KORTESTW     K2, K2
-	JZ           still5
-	VSQRTPS      Z3, Z3
-	VADDPS       Z14, Z3, Z3
-	VDIVPS       Z3, Z2, Z2
-	VFNMADD231PS Z13, Z2, Z0
-	VMOVUPS      Z0, (CX)(AX*1)
+	VMULPS      (DX)(AX*1), Z12, Z4
+	VMULPS      (BX)(AX*1), Z8, Z0
+	VFMADD231PS Z9, Z4, Z0
+	VMULPS      Z4, Z4, Z4
+	VMULPS      (SI)(AX*1), Z10, Z5
+	VFMADD231PS Z11, Z4, Z5
+	VMOVUPS     Z0, (BX)(AX*1)
+	VMOVUPS     Z5, (SI)(AX*1)
+	VMULPS      Z0, Z7, Z4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z4, Z4
+	VMOVUPS     (CX)(AX*1), Z5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z5, Z5
+	VCMPPS      $0x16, Z5, Z4, K2
+	KORTESTW    K2, K2
+	JNZ         move2
+	JMP         still2
 
-still5:
+move2:
+	VSQRTPS      (SI)(AX*1), Z4
+	VADDPS       Z14, Z4, Z4
+	VDIVPS       Z4, Z0, Z4
+	VMOVUPS      (CX)(AX*1), Z5
+	VFNMADD231PS Z13, Z4, Z5
+	VMOVUPS      Z5, (CX)(AX*1)
+
+still2:
 	ADDQ $0x00000040, AX
 	SUBQ $0x10, DI
 	CMPQ DI, $0x10
 	JAE  one
 
 tail:
-	TESTQ        DI, DI
-	JZ           done
-	MOVQ         $-1, R8
-	BZHIQ        DI, R8, R8
-	KMOVW        R8, K1
-	VMOVUPS.Z    (CX)(AX*1), K1, Z0
-	VMOVUPS.Z    (DX)(AX*1), K1, Z1
-	VMULPS       Z1, Z12, Z1
-	VMOVUPS.Z    (BX)(AX*1), K1, Z2
-	VMULPS       Z2, Z8, Z2
-	VFMADD231PS  Z9, Z1, Z2
-	VMULPS       Z1, Z1, Z1
-	VMOVUPS.Z    (SI)(AX*1), K1, Z3
-	VMULPS       Z3, Z10, Z3
-	VFMADD231PS  Z11, Z1, Z3
-	VMOVUPS      Z2, K1, (BX)(AX*1)
-	VMOVUPS      Z3, K1, (SI)(AX*1)
-	VMULPS       Z2, Z7, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z4, Z4
-	VANDPS       lanes7fffffff<>+0(SB), Z0, Z5
-	VCMPPS       $0x16, Z5, Z4, K2
-	KORTESTW     K2, K2
-	JZ           still6
-	VSQRTPS      Z3, Z3
-	VADDPS       Z14, Z3, Z3
-	VDIVPS       Z3, Z2, Z2
-	VFNMADD231PS Z13, Z2, Z0
-	VMOVUPS      Z0, K1, (CX)(AX*1)
+	TESTQ       DI, DI
+	JZ          done
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPS.Z   (DX)(AX*1), K1, Z4
+	VMULPS      Z4, Z12, Z4
+	VMOVUPS.Z   (BX)(AX*1), K1, Z0
+	VMULPS      Z0, Z8, Z0
+	VFMADD231PS Z9, Z4, Z0
+	VMULPS      Z4, Z4, Z4
+	VMOVUPS.Z   (SI)(AX*1), K1, Z5
+	VMULPS      Z5, Z10, Z5
+	VFMADD231PS Z11, Z4, Z5
+	VMOVUPS     Z0, K1, (BX)(AX*1)
+	VMOVUPS     Z5, K1, (SI)(AX*1)
+	VMULPS      Z0, Z7, Z4
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z4, Z4
+	VMOVUPS.Z   (CX)(AX*1), K1, Z5
+	VANDPS      lanes7fffffff7fffffff<>+0(SB), Z5, Z5
+	VCMPPS      $0x16, Z5, Z4, K2
+	KORTESTW    K2, K2
+	JNZ         move3
+	JMP         still3
 
-still6:
+move3:
+	VMOVUPS.Z    (SI)(AX*1), K1, Z4
+	VSQRTPS      Z4, Z4
+	VADDPS       Z14, Z4, Z4
+	VDIVPS       Z4, Z0, Z4
+	VMOVUPS.Z    (CX)(AX*1), K1, Z5
+	VFNMADD231PS Z13, Z4, Z5
+	VMOVUPS      Z5, K1, (CX)(AX*1)
+
+still3:
 done:
 	VLDMXCSR (SP)
-	VZEROUPPER
-	RET
-
-// func lookUpAVX512(matrix []float32, table []float32, bias []float32, rows []int32, cols int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·lookUpAVX512(SB), NOSPLIT, $0-104
-	MOVQ matrix_base+0(FP), CX
-	MOVQ table_base+24(FP), DX
-	MOVQ bias_base+48(FP), BX
-	MOVQ rows_base+72(FP), SI
-	MOVQ rows_len+80(FP), DI
-	MOVQ cols+96(FP), R8
-
-row:
-	MOVLQSX (SI), R9
-	IMULQ   R8, R9
-	LEAQ    (DX)(R9*4), R9
-	MOVQ    R8, R10
-	XORQ    AX, AX
-	CMPQ    R10, $0x40
-	JB      few
-
-several:
-	VMOVUPS (R9)(AX*1), Z0
-	VADDPS  (BX)(AX*1), Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	VMOVUPS 64(R9)(AX*1), Z0
-	VADDPS  64(BX)(AX*1), Z0, Z0
-	VMOVUPS Z0, 64(CX)(AX*1)
-	VMOVUPS 128(R9)(AX*1), Z0
-	VADDPS  128(BX)(AX*1), Z0, Z0
-	VMOVUPS Z0, 128(CX)(AX*1)
-	VMOVUPS 192(R9)(AX*1), Z0
-	VADDPS  192(BX)(AX*1), Z0, Z0
-	VMOVUPS Z0, 192(CX)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, R10
-	CMPQ    R10, $0x40
-	JAE     several
-
-few:
-	CMPQ R10, $0x10
-	JB   tail
-
-one:
-	VMOVUPS (R9)(AX*1), Z0
-	VADDPS  (BX)(AX*1), Z0, Z0
-	VMOVUPS Z0, (CX)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, R10
-	CMPQ    R10, $0x10
-	JAE     one
-
-tail:
-	TESTQ     R10, R10
-	JZ        done
-	MOVQ      $-1, R11
-	BZHIQ     R10, R11, R11
-	KMOVW     R11, K1
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	VMOVUPS.Z (R9)(AX*1), K1, Z0
-	VADDPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (CX)(AX*1)
-
-done:
-	LEAQ (CX)(R8*4), CX
-	ADDQ $0x04, SI
-	DECQ DI
-	JNZ  row
-	VZEROUPPER
-	RET
-
-// func addRowsAVX512(table []float32, matrix []float32, rows []int32, cols int)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·addRowsAVX512(SB), NOSPLIT, $0-80
-	MOVQ table_base+0(FP), CX
-	MOVQ matrix_base+24(FP), DX
-	MOVQ rows_base+48(FP), BX
-	MOVQ rows_len+56(FP), SI
-	MOVQ cols+72(FP), DI
-
-row:
-	MOVLQSX (BX), R8
-	IMULQ   DI, R8
-	LEAQ    (CX)(R8*4), R8
-	MOVQ    DI, R9
-	XORQ    AX, AX
-	CMPQ    R9, $0x40
-	JB      few
-
-several:
-	VMOVUPS (DX)(AX*1), Z0
-	VADDPS  (R8)(AX*1), Z0, Z0
-	VMOVUPS Z0, (R8)(AX*1)
-	VMOVUPS 64(DX)(AX*1), Z0
-	VADDPS  64(R8)(AX*1), Z0, Z0
-	VMOVUPS Z0, 64(R8)(AX*1)
-	VMOVUPS 128(DX)(AX*1), Z0
-	VADDPS  128(R8)(AX*1), Z0, Z0
-	VMOVUPS Z0, 128(R8)(AX*1)
-	VMOVUPS 192(DX)(AX*1), Z0
-	VADDPS  192(R8)(AX*1), Z0, Z0
-	VMOVUPS Z0, 192(R8)(AX*1)
-	ADDQ    $0x00000100, AX
-	SUBQ    $0x40, R9
-	CMPQ    R9, $0x40
-	JAE     several
-
-few:
-	CMPQ R9, $0x10
-	JB   tail
-
-one:
-	VMOVUPS (DX)(AX*1), Z0
-	VADDPS  (R8)(AX*1), Z0, Z0
-	VMOVUPS Z0, (R8)(AX*1)
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x10, R9
-	CMPQ    R9, $0x10
-	JAE     one
-
-tail:
-	TESTQ     R9, R9
-	JZ        done
-	MOVQ      $-1, R10
-	BZHIQ     R9, R10, R10
-	KMOVW     R10, K1
-	VMOVUPS.Z (R8)(AX*1), K1, Z1
-	VMOVUPS.Z (DX)(AX*1), K1, Z0
-	VADDPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (R8)(AX*1)
-
-done:
-	LEAQ (DX)(DI*4), DX
-	ADDQ $0x04, BX
-	DECQ SI
-	JNZ  row
 	VZEROUPPER
 	RET
 
@@ -7836,7 +8807,7 @@ round:
 	VZEROUPPER
 	RET
 
-// func dotAVX2(sums *[8]float32, x *float32, y *float32, length int)
+// func dotAVX2(sums *[8]float64, x *float32, y *float32, length int)
 // Requires: AVX, FMA3
 TEXT ·dotAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x+8(FP), AX
@@ -7850,8 +8821,10 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-32
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
+	CMPQ   AX, CX
+	JE     squares
 
-block:
+products:
 	VMOVUPS     (AX), Y8
 	VFMADD231PS (CX), Y8, Y0
 	VMOVUPS     32(AX), Y8
@@ -7871,16 +8844,45 @@ block:
 	ADDQ        $0x00000100, AX
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x40, DX
-	JNZ         block
-	VADDPS      Y4, Y0, Y0
-	VADDPS      Y5, Y1, Y1
-	VADDPS      Y6, Y2, Y2
-	VADDPS      Y7, Y3, Y3
-	VADDPS      Y2, Y0, Y0
-	VADDPS      Y3, Y1, Y1
-	VADDPS      Y1, Y0, Y0
-	MOVQ        sums+0(FP), AX
-	VMOVUPS     Y0, (AX)
+	JNZ         products
+	JMP         fold
+
+squares:
+	VMOVUPS     (AX), Y8
+	VFMADD231PS Y8, Y8, Y0
+	VMOVUPS     32(AX), Y8
+	VFMADD231PS Y8, Y8, Y1
+	VMOVUPS     64(AX), Y8
+	VFMADD231PS Y8, Y8, Y2
+	VMOVUPS     96(AX), Y8
+	VFMADD231PS Y8, Y8, Y3
+	VMOVUPS     128(AX), Y8
+	VFMADD231PS Y8, Y8, Y4
+	VMOVUPS     160(AX), Y8
+	VFMADD231PS Y8, Y8, Y5
+	VMOVUPS     192(AX), Y8
+	VFMADD231PS Y8, Y8, Y6
+	VMOVUPS     224(AX), Y8
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+	SUBQ        $0x40, DX
+	JNZ         squares
+
+fold:
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y6, Y2, Y2
+	VADDPS       Y7, Y3, Y3
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVQ         sums+0(FP), AX
+	VEXTRACTF128 $0x01, Y0, X1
+	VCVTPS2PD    X0, Y0
+	VMOVUPD      Y0, (AX)
+	VCVTPS2PD    X1, Y1
+	VMOVUPD      Y1, 32(AX)
 	VZEROUPPER
 	RET
 
@@ -7941,6 +8943,1467 @@ done:
 	TESTL     AX, AX
 	SETNE     AL
 	MOVB      AL, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func chainAVX2(steps []struct{operation int; dst *float32; x *float32; y *float32}, from int, count int) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·chainAVX2(SB), NOSPLIT, $0-41
+	MOVQ   steps_base+0(FP), CX
+	MOVQ   steps_len+8(FP), DX
+	MOVQ   from+24(FP), BX
+	MOVQ   count+32(FP), SI
+	VXORPS Y14, Y14, Y14
+
+step:
+	MOVQ 8(CX), DI
+	LEAQ (DI)(BX*4), DI
+	MOVQ 16(CX), R8
+	LEAQ (R8)(BX*4), R8
+	MOVQ 24(CX), R9
+	LEAQ (R9)(BX*4), R9
+	CMPQ (CX), $0x01
+	JE   operation1
+	CMPQ (CX), $0x02
+	JE   operation2
+	CMPQ (CX), $0x03
+	JE   operation3
+	CMPQ (CX), $0x04
+	JE   operation4
+	CMPQ (CX), $0x05
+	JE   operation5
+	CMPQ (CX), $0x06
+	JE   operation6
+	CMPQ (CX), $0x07
+	JE   operation7
+	CMPQ (CX), $0x08
+	JE   operation8
+	CMPQ (CX), $0x09
+	JE   operation9
+	CMPQ (CX), $0x0a
+	JE   operation10
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation0few
+
+operation0several:
+	VMOVUPS (R8)(AX*1), Y0
+	VSUBPS  (R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VSUBPS  32(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VSUBPS  64(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VSUBPS  96(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation0several
+
+operation0few:
+	CMPQ R10, $0x08
+	JB   operation0tail
+
+operation0one:
+	VMOVUPS (R8)(AX*1), Y0
+	VSUBPS  (R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation0one
+
+operation0tail:
+	TESTQ      R10, R10
+	JZ         operation0done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VSUBPS     Y1, Y0, Y0
+	VCMPPS     $0x03, Y0, Y0, Y1
+	VANDPS     Y15, Y1, Y1
+	VORPS      Y1, Y14, Y14
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation0done:
+	JMP next
+
+operation1:
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation1few
+
+operation1several:
+	VMOVUPS (R8)(AX*1), Y0
+	VMULPS  (R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VMULPS  32(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VMULPS  64(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VMULPS  96(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation1several
+
+operation1few:
+	CMPQ R10, $0x08
+	JB   operation1tail
+
+operation1one:
+	VMOVUPS (R8)(AX*1), Y0
+	VMULPS  (R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation1one
+
+operation1tail:
+	TESTQ      R10, R10
+	JZ         operation1done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VMULPS     Y1, Y0, Y0
+	VCMPPS     $0x03, Y0, Y0, Y1
+	VANDPS     Y15, Y1, Y1
+	VORPS      Y1, Y14, Y14
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation1done:
+	JMP next
+
+operation2:
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation2few
+
+operation2several:
+	VMOVUPS (R8)(AX*1), Y0
+	VDIVPS  (R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VDIVPS  32(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VDIVPS  64(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VDIVPS  96(R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation2several
+
+operation2few:
+	CMPQ R10, $0x08
+	JB   operation2tail
+
+operation2one:
+	VMOVUPS (R8)(AX*1), Y0
+	VDIVPS  (R9)(AX*1), Y0, Y0
+	VCMPPS  $0x03, Y0, Y0, Y1
+	VORPS   Y1, Y14, Y14
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation2one
+
+operation2tail:
+	TESTQ      R10, R10
+	JZ         operation2done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VDIVPS     Y1, Y0, Y0
+	VCMPPS     $0x03, Y0, Y0, Y1
+	VANDPS     Y15, Y1, Y1
+	VORPS      Y1, Y14, Y14
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation2done:
+	JMP next
+
+operation3:
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation3few
+
+operation3several:
+	VMOVUPS (R8)(AX*1), Y0
+	VADDPS  (R9)(AX*1), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VADDPS  32(R9)(AX*1), Y0, Y0
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VADDPS  64(R9)(AX*1), Y0, Y0
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VADDPS  96(R9)(AX*1), Y0, Y0
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation3several
+
+operation3few:
+	CMPQ R10, $0x08
+	JB   operation3tail
+
+operation3one:
+	VMOVUPS (R8)(AX*1), Y0
+	VADDPS  (R9)(AX*1), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation3one
+
+operation3tail:
+	TESTQ      R10, R10
+	JZ         operation3done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VADDPS     Y1, Y0, Y0
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation3done:
+	JMP next
+
+operation4:
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation4few
+
+operation4several:
+	VMOVUPS (R8)(AX*1), Y0
+	VMOVUPS (R9)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VMOVUPS 32(R9)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VMOVUPS 64(R9)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VMOVUPS 96(R9)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation4several
+
+operation4few:
+	CMPQ R10, $0x08
+	JB   operation4tail
+
+operation4one:
+	VMOVUPS (R8)(AX*1), Y0
+	VMOVUPS (R9)(AX*1), Y1
+	VMINPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation4one
+
+operation4tail:
+	TESTQ      R10, R10
+	JZ         operation4done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VMINPS     Y0, Y1, Y0
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation4done:
+	JMP next
+
+operation5:
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation5few
+
+operation5several:
+	VMOVUPS (R8)(AX*1), Y0
+	VMOVUPS (R9)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VMOVUPS 32(R9)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VMOVUPS 64(R9)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VMOVUPS 96(R9)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation5several
+
+operation5few:
+	CMPQ R10, $0x08
+	JB   operation5tail
+
+operation5one:
+	VMOVUPS (R8)(AX*1), Y0
+	VMOVUPS (R9)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation5one
+
+operation5tail:
+	TESTQ      R10, R10
+	JZ         operation5done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VMAXPS     Y0, Y1, Y0
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation5done:
+	JMP next
+
+operation6:
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation6few
+
+operation6several:
+	VMOVUPS (R8)(AX*1), Y0
+	VCMPPS  $0x00, (R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VCMPPS  $0x00, 32(R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VCMPPS  $0x00, 64(R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VCMPPS  $0x00, 96(R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation6several
+
+operation6few:
+	CMPQ R10, $0x08
+	JB   operation6tail
+
+operation6one:
+	VMOVUPS (R8)(AX*1), Y0
+	VCMPPS  $0x00, (R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation6one
+
+operation6tail:
+	TESTQ      R10, R10
+	JZ         operation6done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VCMPPS     $0x00, Y1, Y0, Y0
+	VANDPS     lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation6done:
+	JMP next
+
+operation7:
+	MOVQ SI, R10
+	XORQ AX, AX
+	CMPQ R10, $0x20
+	JB   operation7few
+
+operation7several:
+	VMOVUPS (R8)(AX*1), Y0
+	VCMPPS  $0x01, (R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VCMPPS  $0x01, 32(R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VCMPPS  $0x01, 64(R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VCMPPS  $0x01, 96(R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R10
+	CMPQ    R10, $0x20
+	JAE     operation7several
+
+operation7few:
+	CMPQ R10, $0x08
+	JB   operation7tail
+
+operation7one:
+	VMOVUPS (R8)(AX*1), Y0
+	VCMPPS  $0x01, (R9)(AX*1), Y0, Y0
+	VANDPS  lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R10
+	CMPQ    R10, $0x08
+	JAE     operation7one
+
+operation7tail:
+	TESTQ      R10, R10
+	JZ         operation7done
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R10
+	VMOVUPS    32(R11)(R10*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VMASKMOVPS (R9)(AX*1), Y15, Y1
+	VCMPPS     $0x01, Y1, Y0, Y0
+	VANDPS     lanes3f8000003f800000<>+0(SB), Y0, Y0
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation7done:
+	JMP next
+
+operation8:
+	MOVQ SI, R9
+	XORQ AX, AX
+	CMPQ R9, $0x20
+	JB   operation8few
+
+operation8several:
+	VMOVUPS (R8)(AX*1), Y0
+	VXORPS  lanes8000000080000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VXORPS  lanes8000000080000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VXORPS  lanes8000000080000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VXORPS  lanes8000000080000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R9
+	CMPQ    R9, $0x20
+	JAE     operation8several
+
+operation8few:
+	CMPQ R9, $0x08
+	JB   operation8tail
+
+operation8one:
+	VMOVUPS (R8)(AX*1), Y0
+	VXORPS  lanes8000000080000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R9
+	CMPQ    R9, $0x08
+	JAE     operation8one
+
+operation8tail:
+	TESTQ      R9, R9
+	JZ         operation8done
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R9
+	VMOVUPS    32(R10)(R9*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VXORPS     lanes8000000080000000<>+0(SB), Y0, Y0
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation8done:
+	JMP next
+
+operation9:
+	MOVQ SI, R9
+	XORQ AX, AX
+	CMPQ R9, $0x20
+	JB   operation9few
+
+operation9several:
+	VMOVUPS (R8)(AX*1), Y0
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	VMOVUPS 32(R8)(AX*1), Y0
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(DI)(AX*1)
+	VMOVUPS 64(R8)(AX*1), Y0
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 64(DI)(AX*1)
+	VMOVUPS 96(R8)(AX*1), Y0
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 96(DI)(AX*1)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x20, R9
+	CMPQ    R9, $0x20
+	JAE     operation9several
+
+operation9few:
+	CMPQ R9, $0x08
+	JB   operation9tail
+
+operation9one:
+	VMOVUPS (R8)(AX*1), Y0
+	VANDPS  lanes7fffffff7fffffff<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x08, R9
+	CMPQ    R9, $0x08
+	JAE     operation9one
+
+operation9tail:
+	TESTQ      R9, R9
+	JZ         operation9done
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R9
+	VMOVUPS    32(R10)(R9*4), Y15
+	VMASKMOVPS (R8)(AX*1), Y15, Y0
+	VANDPS     lanes7fffffff7fffffff<>+0(SB), Y0, Y0
+	VMASKMOVPS Y0, Y15, (DI)(AX*1)
+
+operation9done:
+	JMP next
+
+operation10:
+	MOVQ SI, R9
+	XORQ AX, AX
+	CMPQ R9, $0x20
+	JB   operation10few
+
+operation10several:
+	VMOVUPS      (R8)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, (DI)(AX*1)
+	VMOVUPS      32(R8)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 32(DI)(AX*1)
+	VMOVUPS      64(R8)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 64(DI)(AX*1)
+	VMOVUPS      96(R8)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, 96(DI)(AX*1)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x20, R9
+	CMPQ         R9, $0x20
+	JAE          operation10several
+
+operation10few:
+	CMPQ R9, $0x08
+	JB   operation10tail
+
+operation10one:
+	VMOVUPS      (R8)(AX*1), Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMOVUPS      Y0, (DI)(AX*1)
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x08, R9
+	CMPQ         R9, $0x08
+	JAE          operation10one
+
+operation10tail:
+	TESTQ        R9, R9
+	JZ           operation10done
+	LEAQ         tailMasks<>+0(SB), R10
+	NEGQ         R9
+	VMOVUPS      32(R10)(R9*4), Y15
+	VMASKMOVPS   (R8)(AX*1), Y15, Y0
+	VMOVAPS      Y0, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y0
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y0, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y0
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y0, Y4, Y0
+	VMASKMOVPS   Y0, Y15, (DI)(AX*1)
+
+operation10done:
+next:
+	ADDQ      $0x20, CX
+	DECQ      DX
+	JNZ       step
+	VMOVMSKPS Y14, AX
+	TESTL     AX, AX
+	SETNE     AL
+	MOVB      AL, ret+40(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes8000000080000000<>+0(SB)/8, $0x8000000080000000
+DATA lanes8000000080000000<>+8(SB)/8, $0x8000000080000000
+DATA lanes8000000080000000<>+16(SB)/8, $0x8000000080000000
+DATA lanes8000000080000000<>+24(SB)/8, $0x8000000080000000
+DATA lanes8000000080000000<>+32(SB)/8, $0x8000000080000000
+DATA lanes8000000080000000<>+40(SB)/8, $0x8000000080000000
+DATA lanes8000000080000000<>+48(SB)/8, $0x8000000080000000
+DATA lanes8000000080000000<>+56(SB)/8, $0x8000000080000000
+GLOBL lanes8000000080000000<>(SB), RODATA|NOPTR, $64
+
+// func logSoftmaxOfFourAVX2(dst []float32, logits []float32) bool
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·logSoftmaxOfFourAVX2(SB), NOSPLIT, $0-49
+	MOVQ   dst_base+0(FP), CX
+	MOVQ   logits_base+24(FP), DX
+	MOVQ   dst_len+8(FP), BX
+	SUBQ   $0x10, BX
+	SHLQ   $0x02, BX
+	XORQ   AX, AX
+	VXORPS Y9, Y9, Y9
+
+turn:
+	CMPQ         AX, BX
+	CMOVQHI      BX, AX
+	VMOVUPS      (DX)(AX*1), Y0
+	VPERMILPS    $0xb1, Y0, Y2
+	VMAXPS       Y2, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y2
+	VMAXPS       Y2, Y1, Y1
+	VSUBPS       Y1, Y0, Y5
+	VMOVAPS      Y5, Y7
+	VMOVAPS      Y7, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y7, Y2, Y7
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y7, Y2, Y7
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y7, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y7
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y7
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y7, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y7, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y7, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y7, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y7, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y7, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y7
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y7, Y4, Y7
+	VMOVUPS      32(DX)(AX*1), Y0
+	VPERMILPS    $0xb1, Y0, Y2
+	VMAXPS       Y2, Y0, Y1
+	VPERMILPS    $0x4e, Y1, Y2
+	VMAXPS       Y2, Y1, Y1
+	VSUBPS       Y1, Y0, Y6
+	VMOVAPS      Y6, Y8
+	VMOVAPS      Y8, Y4
+	VMOVUPS      lanes42b0000042b00000<>+0(SB), Y2
+	VMINPS       Y8, Y2, Y8
+	VMOVUPS      lanesc2ae0000c2ae0000<>+0(SB), Y2
+	VMAXPS       Y8, Y2, Y8
+	VMOVUPS      lanes4b40007f4b40007f<>+0(SB), Y1
+	VFMADD231PS  lanes3fb8aa3b3fb8aa3b<>+0(SB), Y8, Y1
+	VSUBPS       lanes4b40007f4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS lanes3f3180003f318000<>+0(SB), Y2, Y8
+	VFNMADD231PS lanesb95e8083b95e8083<>+0(SB), Y2, Y8
+	VMOVUPS      lanes3ab512253ab51225<>+0(SB), Y3
+	VFMADD213PS  lanes3c091cea3c091cea<>+0(SB), Y8, Y3
+	VFMADD213PS  lanes3d2aac793d2aac79<>+0(SB), Y8, Y3
+	VFMADD213PS  lanes3e2aaa493e2aaa49<>+0(SB), Y8, Y3
+	VFMADD213PS  lanes3efffffe3efffffe<>+0(SB), Y8, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y8, Y3
+	VFMADD213PS  lanes3f8000003f800000<>+0(SB), Y8, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y8
+	VCMPPS       $0x15, lanesc2ae0000c2ae0000<>+0(SB), Y4, Y4
+	VANDPS       Y8, Y4, Y8
+	VXORPD       Y0, Y0, Y0
+	VUNPCKLPS    Y8, Y7, Y1
+	VPERMPD      $0xd8, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VADDPD       Y1, Y0, Y0
+	VCVTPS2PD    X2, Y2
+	VADDPD       Y2, Y0, Y0
+	VUNPCKHPS    Y8, Y7, Y1
+	VPERMPD      $0xd8, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VADDPD       Y1, Y0, Y0
+	VCVTPS2PD    X2, Y2
+	VADDPD       Y2, Y0, Y0
+	VCMPPD       $0x03, Y0, Y0, Y1
+	VORPD        Y1, Y9, Y9
+	VPSUBQ       lanes3fe6a09e667f3bcd<>+0(SB), Y0, Y1
+	VPSRLQ       $0x34, Y1, Y1
+	VPSLLQ       $0x34, Y1, Y2
+	VPSUBQ       Y2, Y0, Y0
+	VORPD        lanes4330000000000000<>+0(SB), Y1, Y1
+	VSUBPD       lanes4330000000000000<>+0(SB), Y1, Y1
+	VSUBPD       lanes3ff0000000000000<>+0(SB), Y0, Y2
+	VADDPD       lanes3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD       Y0, Y2, Y2
+	VMULPD       Y2, Y2, Y3
+	VMOVUPD      lanes3fc1111111111111<>+0(SB), Y4
+	VFMADD213PD  lanes3fc3b13b13b13b14<>+0(SB), Y3, Y4
+	VFMADD213PD  lanes3fc745d1745d1746<>+0(SB), Y3, Y4
+	VFMADD213PD  lanes3fcc71c71c71c71c<>+0(SB), Y3, Y4
+	VFMADD213PD  lanes3fd2492492492492<>+0(SB), Y3, Y4
+	VFMADD213PD  lanes3fd999999999999a<>+0(SB), Y3, Y4
+	VFMADD213PD  lanes3fe5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  lanes4000000000000000<>+0(SB), Y3, Y4
+	VMULPD       lanes3fe62e42fefa39ef<>+0(SB), Y1, Y0
+	VFMADD231PD  Y2, Y4, Y0
+	VPADDQ       lanes0000000010000400<>+0(SB), Y0, Y2
+	VPAND        lanes000000001ffff800<>+0(SB), Y2, Y2
+	VPCMPEQQ     lanes0000000000000000<>+0(SB), Y2, Y2
+	VORPD        Y2, Y9, Y9
+	VCVTPD2PSY   Y0, X0
+	VPERMPD      $0x50, Y0, Y0
+	VPERMILPS    $0x00, Y0, Y1
+	VSUBPS       Y1, Y5, Y1
+	VMOVUPS      Y1, (CX)(AX*1)
+	VPERMILPS    $0x55, Y0, Y1
+	VSUBPS       Y1, Y6, Y1
+	VMOVUPS      Y1, 32(CX)(AX*1)
+	CMPQ         AX, BX
+	LEAQ         64(AX), AX
+	JB           turn
+	VMOVMSKPS    Y9, AX
+	TESTL        AX, AX
+	SETNE        AL
+	MOVB         AL, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA lanes3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
+DATA lanes3fe6a09e667f3bcd<>+8(SB)/8, $0x3fe6a09e667f3bcd
+DATA lanes3fe6a09e667f3bcd<>+16(SB)/8, $0x3fe6a09e667f3bcd
+DATA lanes3fe6a09e667f3bcd<>+24(SB)/8, $0x3fe6a09e667f3bcd
+DATA lanes3fe6a09e667f3bcd<>+32(SB)/8, $0x3fe6a09e667f3bcd
+DATA lanes3fe6a09e667f3bcd<>+40(SB)/8, $0x3fe6a09e667f3bcd
+DATA lanes3fe6a09e667f3bcd<>+48(SB)/8, $0x3fe6a09e667f3bcd
+DATA lanes3fe6a09e667f3bcd<>+56(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL lanes3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $64
+
+DATA lanes4330000000000000<>+0(SB)/8, $0x4330000000000000
+DATA lanes4330000000000000<>+8(SB)/8, $0x4330000000000000
+DATA lanes4330000000000000<>+16(SB)/8, $0x4330000000000000
+DATA lanes4330000000000000<>+24(SB)/8, $0x4330000000000000
+DATA lanes4330000000000000<>+32(SB)/8, $0x4330000000000000
+DATA lanes4330000000000000<>+40(SB)/8, $0x4330000000000000
+DATA lanes4330000000000000<>+48(SB)/8, $0x4330000000000000
+DATA lanes4330000000000000<>+56(SB)/8, $0x4330000000000000
+GLOBL lanes4330000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+DATA lanes3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
+DATA lanes3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
+DATA lanes3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
+DATA lanes3ff0000000000000<>+32(SB)/8, $0x3ff0000000000000
+DATA lanes3ff0000000000000<>+40(SB)/8, $0x3ff0000000000000
+DATA lanes3ff0000000000000<>+48(SB)/8, $0x3ff0000000000000
+DATA lanes3ff0000000000000<>+56(SB)/8, $0x3ff0000000000000
+GLOBL lanes3ff0000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fc1111111111111<>+0(SB)/8, $0x3fc1111111111111
+DATA lanes3fc1111111111111<>+8(SB)/8, $0x3fc1111111111111
+DATA lanes3fc1111111111111<>+16(SB)/8, $0x3fc1111111111111
+DATA lanes3fc1111111111111<>+24(SB)/8, $0x3fc1111111111111
+DATA lanes3fc1111111111111<>+32(SB)/8, $0x3fc1111111111111
+DATA lanes3fc1111111111111<>+40(SB)/8, $0x3fc1111111111111
+DATA lanes3fc1111111111111<>+48(SB)/8, $0x3fc1111111111111
+DATA lanes3fc1111111111111<>+56(SB)/8, $0x3fc1111111111111
+GLOBL lanes3fc1111111111111<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fc3b13b13b13b14<>+0(SB)/8, $0x3fc3b13b13b13b14
+DATA lanes3fc3b13b13b13b14<>+8(SB)/8, $0x3fc3b13b13b13b14
+DATA lanes3fc3b13b13b13b14<>+16(SB)/8, $0x3fc3b13b13b13b14
+DATA lanes3fc3b13b13b13b14<>+24(SB)/8, $0x3fc3b13b13b13b14
+DATA lanes3fc3b13b13b13b14<>+32(SB)/8, $0x3fc3b13b13b13b14
+DATA lanes3fc3b13b13b13b14<>+40(SB)/8, $0x3fc3b13b13b13b14
+DATA lanes3fc3b13b13b13b14<>+48(SB)/8, $0x3fc3b13b13b13b14
+DATA lanes3fc3b13b13b13b14<>+56(SB)/8, $0x3fc3b13b13b13b14
+GLOBL lanes3fc3b13b13b13b14<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fc745d1745d1746<>+0(SB)/8, $0x3fc745d1745d1746
+DATA lanes3fc745d1745d1746<>+8(SB)/8, $0x3fc745d1745d1746
+DATA lanes3fc745d1745d1746<>+16(SB)/8, $0x3fc745d1745d1746
+DATA lanes3fc745d1745d1746<>+24(SB)/8, $0x3fc745d1745d1746
+DATA lanes3fc745d1745d1746<>+32(SB)/8, $0x3fc745d1745d1746
+DATA lanes3fc745d1745d1746<>+40(SB)/8, $0x3fc745d1745d1746
+DATA lanes3fc745d1745d1746<>+48(SB)/8, $0x3fc745d1745d1746
+DATA lanes3fc745d1745d1746<>+56(SB)/8, $0x3fc745d1745d1746
+GLOBL lanes3fc745d1745d1746<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fcc71c71c71c71c<>+0(SB)/8, $0x3fcc71c71c71c71c
+DATA lanes3fcc71c71c71c71c<>+8(SB)/8, $0x3fcc71c71c71c71c
+DATA lanes3fcc71c71c71c71c<>+16(SB)/8, $0x3fcc71c71c71c71c
+DATA lanes3fcc71c71c71c71c<>+24(SB)/8, $0x3fcc71c71c71c71c
+DATA lanes3fcc71c71c71c71c<>+32(SB)/8, $0x3fcc71c71c71c71c
+DATA lanes3fcc71c71c71c71c<>+40(SB)/8, $0x3fcc71c71c71c71c
+DATA lanes3fcc71c71c71c71c<>+48(SB)/8, $0x3fcc71c71c71c71c
+DATA lanes3fcc71c71c71c71c<>+56(SB)/8, $0x3fcc71c71c71c71c
+GLOBL lanes3fcc71c71c71c71c<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fd2492492492492<>+0(SB)/8, $0x3fd2492492492492
+DATA lanes3fd2492492492492<>+8(SB)/8, $0x3fd2492492492492
+DATA lanes3fd2492492492492<>+16(SB)/8, $0x3fd2492492492492
+DATA lanes3fd2492492492492<>+24(SB)/8, $0x3fd2492492492492
+DATA lanes3fd2492492492492<>+32(SB)/8, $0x3fd2492492492492
+DATA lanes3fd2492492492492<>+40(SB)/8, $0x3fd2492492492492
+DATA lanes3fd2492492492492<>+48(SB)/8, $0x3fd2492492492492
+DATA lanes3fd2492492492492<>+56(SB)/8, $0x3fd2492492492492
+GLOBL lanes3fd2492492492492<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fd999999999999a<>+0(SB)/8, $0x3fd999999999999a
+DATA lanes3fd999999999999a<>+8(SB)/8, $0x3fd999999999999a
+DATA lanes3fd999999999999a<>+16(SB)/8, $0x3fd999999999999a
+DATA lanes3fd999999999999a<>+24(SB)/8, $0x3fd999999999999a
+DATA lanes3fd999999999999a<>+32(SB)/8, $0x3fd999999999999a
+DATA lanes3fd999999999999a<>+40(SB)/8, $0x3fd999999999999a
+DATA lanes3fd999999999999a<>+48(SB)/8, $0x3fd999999999999a
+DATA lanes3fd999999999999a<>+56(SB)/8, $0x3fd999999999999a
+GLOBL lanes3fd999999999999a<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
+DATA lanes3fe5555555555555<>+8(SB)/8, $0x3fe5555555555555
+DATA lanes3fe5555555555555<>+16(SB)/8, $0x3fe5555555555555
+DATA lanes3fe5555555555555<>+24(SB)/8, $0x3fe5555555555555
+DATA lanes3fe5555555555555<>+32(SB)/8, $0x3fe5555555555555
+DATA lanes3fe5555555555555<>+40(SB)/8, $0x3fe5555555555555
+DATA lanes3fe5555555555555<>+48(SB)/8, $0x3fe5555555555555
+DATA lanes3fe5555555555555<>+56(SB)/8, $0x3fe5555555555555
+GLOBL lanes3fe5555555555555<>(SB), RODATA|NOPTR, $64
+
+DATA lanes4000000000000000<>+0(SB)/8, $0x4000000000000000
+DATA lanes4000000000000000<>+8(SB)/8, $0x4000000000000000
+DATA lanes4000000000000000<>+16(SB)/8, $0x4000000000000000
+DATA lanes4000000000000000<>+24(SB)/8, $0x4000000000000000
+DATA lanes4000000000000000<>+32(SB)/8, $0x4000000000000000
+DATA lanes4000000000000000<>+40(SB)/8, $0x4000000000000000
+DATA lanes4000000000000000<>+48(SB)/8, $0x4000000000000000
+DATA lanes4000000000000000<>+56(SB)/8, $0x4000000000000000
+GLOBL lanes4000000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA lanes3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA lanes3fe62e42fefa39ef<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA lanes3fe62e42fefa39ef<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA lanes3fe62e42fefa39ef<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA lanes3fe62e42fefa39ef<>+32(SB)/8, $0x3fe62e42fefa39ef
+DATA lanes3fe62e42fefa39ef<>+40(SB)/8, $0x3fe62e42fefa39ef
+DATA lanes3fe62e42fefa39ef<>+48(SB)/8, $0x3fe62e42fefa39ef
+DATA lanes3fe62e42fefa39ef<>+56(SB)/8, $0x3fe62e42fefa39ef
+GLOBL lanes3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
+
+DATA lanes0000000010000400<>+0(SB)/8, $0x0000000010000400
+DATA lanes0000000010000400<>+8(SB)/8, $0x0000000010000400
+DATA lanes0000000010000400<>+16(SB)/8, $0x0000000010000400
+DATA lanes0000000010000400<>+24(SB)/8, $0x0000000010000400
+DATA lanes0000000010000400<>+32(SB)/8, $0x0000000010000400
+DATA lanes0000000010000400<>+40(SB)/8, $0x0000000010000400
+DATA lanes0000000010000400<>+48(SB)/8, $0x0000000010000400
+DATA lanes0000000010000400<>+56(SB)/8, $0x0000000010000400
+GLOBL lanes0000000010000400<>(SB), RODATA|NOPTR, $64
+
+DATA lanes000000001ffff800<>+0(SB)/8, $0x000000001ffff800
+DATA lanes000000001ffff800<>+8(SB)/8, $0x000000001ffff800
+DATA lanes000000001ffff800<>+16(SB)/8, $0x000000001ffff800
+DATA lanes000000001ffff800<>+24(SB)/8, $0x000000001ffff800
+DATA lanes000000001ffff800<>+32(SB)/8, $0x000000001ffff800
+DATA lanes000000001ffff800<>+40(SB)/8, $0x000000001ffff800
+DATA lanes000000001ffff800<>+48(SB)/8, $0x000000001ffff800
+DATA lanes000000001ffff800<>+56(SB)/8, $0x000000001ffff800
+GLOBL lanes000000001ffff800<>(SB), RODATA|NOPTR, $64
+
+// func head1AVX2(y *float32, x *float32, weight *float32, bias *float32, rows int, inputs int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·head1AVX2(SB), NOSPLIT, $0-48
+	MOVQ inputs+40(FP), AX
+	MOVQ rows+32(FP), DX
+	SHLQ $0x02, AX
+	LEAQ (AX)(AX*2), CX
+	SUBQ $0x08, DX
+	XORQ BX, BX
+
+tile:
+	LEAQ         (BX), SI
+	CMPQ         SI, DX
+	CMOVQHI      DX, SI
+	IMULQ        AX, SI
+	ADDQ         x+8(FP), SI
+	MOVQ         bias+24(FP), DI
+	VBROADCASTSS (DI), Y10
+	LEAQ         8(BX), DI
+	CMPQ         DI, DX
+	CMOVQHI      DX, DI
+	IMULQ        AX, DI
+	ADDQ         x+8(FP), DI
+	MOVQ         bias+24(FP), R8
+	VBROADCASTSS (R8), Y11
+	LEAQ         16(BX), R8
+	CMPQ         R8, DX
+	CMOVQHI      DX, R8
+	IMULQ        AX, R8
+	ADDQ         x+8(FP), R8
+	MOVQ         bias+24(FP), R9
+	VBROADCASTSS (R9), Y12
+	MOVQ         weight+16(FP), R9
+	MOVQ         inputs+40(FP), R10
+
+fourTerms:
+	VBROADCASTSS (R9), Y4
+	VBROADCASTSS 4(R9), Y5
+	VBROADCASTSS 8(R9), Y6
+	VBROADCASTSS 12(R9), Y7
+	LEAQ         (SI)(AX*4), R11
+	VMOVUPS      (SI), X0
+	VINSERTF128  $0x01, (R11), Y0, Y0
+	VMOVUPS      (SI)(AX*1), X1
+	VINSERTF128  $0x01, (R11)(AX*1), Y1, Y1
+	VMOVUPS      (SI)(AX*2), X2
+	VINSERTF128  $0x01, (R11)(AX*2), Y2, Y2
+	VMOVUPS      (SI)(CX*1), X3
+	VINSERTF128  $0x01, (R11)(CX*1), Y3, Y3
+	VUNPCKLPS    Y1, Y0, Y8
+	VUNPCKHPS    Y1, Y0, Y9
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y3
+	VSHUFPS      $0x44, Y1, Y8, Y0
+	VSHUFPS      $0xee, Y1, Y8, Y1
+	VSHUFPS      $0x44, Y3, Y9, Y2
+	VSHUFPS      $0xee, Y3, Y9, Y3
+	VFMADD231PS  Y4, Y0, Y10
+	VFMADD231PS  Y5, Y1, Y10
+	VFMADD231PS  Y6, Y2, Y10
+	VFMADD231PS  Y7, Y3, Y10
+	ADDQ         $0x10, SI
+	LEAQ         (DI)(AX*4), R11
+	VMOVUPS      (DI), X0
+	VINSERTF128  $0x01, (R11), Y0, Y0
+	VMOVUPS      (DI)(AX*1), X1
+	VINSERTF128  $0x01, (R11)(AX*1), Y1, Y1
+	VMOVUPS      (DI)(AX*2), X2
+	VINSERTF128  $0x01, (R11)(AX*2), Y2, Y2
+	VMOVUPS      (DI)(CX*1), X3
+	VINSERTF128  $0x01, (R11)(CX*1), Y3, Y3
+	VUNPCKLPS    Y1, Y0, Y8
+	VUNPCKHPS    Y1, Y0, Y9
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y3
+	VSHUFPS      $0x44, Y1, Y8, Y0
+	VSHUFPS      $0xee, Y1, Y8, Y1
+	VSHUFPS      $0x44, Y3, Y9, Y2
+	VSHUFPS      $0xee, Y3, Y9, Y3
+	VFMADD231PS  Y4, Y0, Y11
+	VFMADD231PS  Y5, Y1, Y11
+	VFMADD231PS  Y6, Y2, Y11
+	VFMADD231PS  Y7, Y3, Y11
+	ADDQ         $0x10, DI
+	LEAQ         (R8)(AX*4), R11
+	VMOVUPS      (R8), X0
+	VINSERTF128  $0x01, (R11), Y0, Y0
+	VMOVUPS      (R8)(AX*1), X1
+	VINSERTF128  $0x01, (R11)(AX*1), Y1, Y1
+	VMOVUPS      (R8)(AX*2), X2
+	VINSERTF128  $0x01, (R11)(AX*2), Y2, Y2
+	VMOVUPS      (R8)(CX*1), X3
+	VINSERTF128  $0x01, (R11)(CX*1), Y3, Y3
+	VUNPCKLPS    Y1, Y0, Y8
+	VUNPCKHPS    Y1, Y0, Y9
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y3
+	VSHUFPS      $0x44, Y1, Y8, Y0
+	VSHUFPS      $0xee, Y1, Y8, Y1
+	VSHUFPS      $0x44, Y3, Y9, Y2
+	VSHUFPS      $0xee, Y3, Y9, Y3
+	VFMADD231PS  Y4, Y0, Y12
+	VFMADD231PS  Y5, Y1, Y12
+	VFMADD231PS  Y6, Y2, Y12
+	VFMADD231PS  Y7, Y3, Y12
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R9
+	SUBQ         $0x04, R10
+	JNZ          fourTerms
+	MOVQ         y+0(FP), SI
+	LEAQ         (BX), DI
+	CMPQ         DI, DX
+	CMOVQHI      DX, DI
+	VMOVUPS      Y10, (SI)(DI*4)
+	MOVQ         y+0(FP), SI
+	LEAQ         8(BX), DI
+	CMPQ         DI, DX
+	CMOVQHI      DX, DI
+	VMOVUPS      Y11, (SI)(DI*4)
+	MOVQ         y+0(FP), SI
+	LEAQ         16(BX), DI
+	CMPQ         DI, DX
+	CMOVQHI      DX, DI
+	VMOVUPS      Y12, (SI)(DI*4)
+	ADDQ         $0x18, BX
+	CMPQ         BX, rows+32(FP)
+	JB           tile
+	VZEROUPPER
+	RET
+
+// func headGradients1AVX2(ofWeight *float32, ofX *float32, weight *float32, x *float32, delta *float32, rows int, inputs int)
+// Requires: AVX, FMA3
+TEXT ·headGradients1AVX2(SB), NOSPLIT, $0-56
+	MOVQ weight+16(FP), AX
+	MOVQ ofWeight+0(FP), CX
+	MOVQ inputs+48(FP), DX
+	MOVQ x+24(FP), SI
+	MOVQ ofX+8(FP), DI
+	SHLQ $0x02, DX
+	XORQ BX, BX
+
+columns:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS 64(CX), Y6
+	VMOVUPS 96(CX), Y7
+	MOVQ    delta+32(FP), R9
+	MOVQ    rows+40(FP), R10
+	MOVQ    BX, R8
+
+row:
+	VMOVUPS      (SI)(R8*1), Y8
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSS (R9), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VFMADD231PS  Y9, Y0, Y10
+	VMOVUPS      Y10, (DI)(R8*1)
+	VMOVUPS      32(SI)(R8*1), Y8
+	VXORPS       Y10, Y10, Y10
+	VFMADD231PS  Y9, Y8, Y5
+	VFMADD231PS  Y9, Y1, Y10
+	VMOVUPS      Y10, 32(DI)(R8*1)
+	VMOVUPS      64(SI)(R8*1), Y8
+	VXORPS       Y10, Y10, Y10
+	VFMADD231PS  Y9, Y8, Y6
+	VFMADD231PS  Y9, Y2, Y10
+	VMOVUPS      Y10, 64(DI)(R8*1)
+	VMOVUPS      96(SI)(R8*1), Y8
+	VXORPS       Y10, Y10, Y10
+	VFMADD231PS  Y9, Y8, Y7
+	VFMADD231PS  Y9, Y3, Y10
+	VMOVUPS      Y10, 96(DI)(R8*1)
+	ADDQ         DX, R8
+	ADDQ         $0x04, R9
+	DECQ         R10
+	JNZ          row
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y5, 32(CX)
+	VMOVUPS      Y6, 64(CX)
+	VMOVUPS      Y7, 96(CX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, BX
+	CMPQ         BX, DX
+	JB           columns
+	VZEROUPPER
+	RET
+
+// func headGradients4AVX2(ofWeight *float32, ofX *float32, weight *float32, x *float32, delta *float32, rows int, inputs int)
+// Requires: AVX, FMA3
+TEXT ·headGradients4AVX2(SB), NOSPLIT, $0-56
+	MOVQ weight+16(FP), AX
+	MOVQ ofWeight+0(FP), CX
+	MOVQ inputs+48(FP), DX
+	MOVQ x+24(FP), SI
+	MOVQ ofX+8(FP), DI
+	SHLQ $0x02, DX
+	XORQ BX, BX
+
+columns:
+	VMOVUPS     (AX), X0
+	VINSERTF128 $0x01, 64(AX), Y0, Y0
+	VMOVUPS     16(AX), X1
+	VINSERTF128 $0x01, 80(AX), Y1, Y1
+	VMOVUPS     32(AX), X2
+	VINSERTF128 $0x01, 96(AX), Y2, Y2
+	VMOVUPS     48(AX), X3
+	VINSERTF128 $0x01, 112(AX), Y3, Y3
+	VUNPCKLPS   Y1, Y0, Y8
+	VUNPCKHPS   Y1, Y0, Y9
+	VUNPCKLPS   Y3, Y2, Y1
+	VUNPCKHPS   Y3, Y2, Y3
+	VSHUFPS     $0x44, Y1, Y8, Y0
+	VSHUFPS     $0xee, Y1, Y8, Y1
+	VSHUFPS     $0x44, Y3, Y9, Y2
+	VSHUFPS     $0xee, Y3, Y9, Y3
+	VMOVUPS     (CX), X4
+	VINSERTF128 $0x01, 64(CX), Y4, Y4
+	VMOVUPS     16(CX), X5
+	VINSERTF128 $0x01, 80(CX), Y5, Y5
+	VMOVUPS     32(CX), X6
+	VINSERTF128 $0x01, 96(CX), Y6, Y6
+	VMOVUPS     48(CX), X7
+	VINSERTF128 $0x01, 112(CX), Y7, Y7
+	VUNPCKLPS   Y5, Y4, Y8
+	VUNPCKHPS   Y5, Y4, Y9
+	VUNPCKLPS   Y7, Y6, Y5
+	VUNPCKHPS   Y7, Y6, Y7
+	VSHUFPS     $0x44, Y5, Y8, Y4
+	VSHUFPS     $0xee, Y5, Y8, Y5
+	VSHUFPS     $0x44, Y7, Y9, Y6
+	VSHUFPS     $0xee, Y7, Y9, Y7
+	MOVQ        delta+32(FP), R9
+	MOVQ        rows+40(FP), R10
+	MOVQ        BX, R8
+
+row:
+	VMOVUPS      (SI)(R8*1), Y8
+	VXORPS       Y10, Y10, Y10
+	VBROADCASTSS (R9), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VFMADD231PS  Y9, Y0, Y10
+	VBROADCASTSS 4(R9), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VFMADD231PS  Y9, Y1, Y10
+	VBROADCASTSS 8(R9), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VFMADD231PS  Y9, Y2, Y10
+	VBROADCASTSS 12(R9), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	VFMADD231PS  Y9, Y3, Y10
+	VMOVUPS      Y10, (DI)(R8*1)
+	ADDQ         DX, R8
+	ADDQ         $0x10, R9
+	DECQ         R10
+	JNZ          row
+	VUNPCKLPS    Y5, Y4, Y8
+	VUNPCKHPS    Y5, Y4, Y9
+	VUNPCKLPS    Y7, Y6, Y5
+	VUNPCKHPS    Y7, Y6, Y7
+	VSHUFPS      $0x44, Y5, Y8, Y4
+	VSHUFPS      $0xee, Y5, Y8, Y5
+	VSHUFPS      $0x44, Y7, Y9, Y6
+	VSHUFPS      $0xee, Y7, Y9, Y7
+	VMOVUPS      X4, (CX)
+	VEXTRACTF128 $0x01, Y4, 64(CX)
+	VMOVUPS      X5, 16(CX)
+	VEXTRACTF128 $0x01, Y5, 80(CX)
+	VMOVUPS      X6, 32(CX)
+	VEXTRACTF128 $0x01, Y6, 96(CX)
+	VMOVUPS      X7, 48(CX)
+	VEXTRACTF128 $0x01, Y7, 112(CX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000020, BX
+	CMPQ         BX, DX
+	JB           columns
+	VZEROUPPER
+	RET
+
+// func head4AVX2(y *float32, x *float32, weight *float32, bias *float32, rows int, inputs int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·head4AVX2(SB), NOSPLIT, $0-48
+	MOVQ inputs+40(FP), AX
+	MOVQ rows+32(FP), DX
+	SHLQ $0x02, AX
+	SUBQ $0x0c, DX
+	XORQ CX, CX
+
+tile:
+	CMPQ           CX, DX
+	CMOVQHI        DX, CX
+	MOVQ           weight+16(FP), SI
+	MOVQ           bias+24(FP), DI
+	MOVQ           inputs+40(FP), R8
+	MOVQ           CX, BX
+	IMULQ          AX, BX
+	ADDQ           x+8(FP), BX
+	VBROADCASTF128 (DI), Y0
+	VBROADCASTF128 (DI), Y1
+	VBROADCASTF128 (DI), Y2
+	VBROADCASTF128 (DI), Y3
+	VBROADCASTF128 (DI), Y4
+	VBROADCASTF128 (DI), Y5
+
+fourTerms:
+	VBROADCASTF128 (SI), Y6
+	VBROADCASTF128 16(SI), Y7
+	VBROADCASTF128 32(SI), Y8
+	VBROADCASTF128 48(SI), Y9
+	MOVQ           BX, DI
+	VMOVUPS        (DI), X10
+	VINSERTF128    $0x01, (DI)(AX*1), Y10, Y10
+	LEAQ           (DI)(AX*2), DI
+	VSHUFPS        $0x00, Y10, Y10, Y11
+	VFMADD231PS    Y6, Y11, Y0
+	VSHUFPS        $0x55, Y10, Y10, Y11
+	VFMADD231PS    Y7, Y11, Y0
+	VSHUFPS        $0xaa, Y10, Y10, Y11
+	VFMADD231PS    Y8, Y11, Y0
+	VSHUFPS        $0xff, Y10, Y10, Y11
+	VFMADD231PS    Y9, Y11, Y0
+	VMOVUPS        (DI), X10
+	VINSERTF128    $0x01, (DI)(AX*1), Y10, Y10
+	LEAQ           (DI)(AX*2), DI
+	VSHUFPS        $0x00, Y10, Y10, Y11
+	VFMADD231PS    Y6, Y11, Y1
+	VSHUFPS        $0x55, Y10, Y10, Y11
+	VFMADD231PS    Y7, Y11, Y1
+	VSHUFPS        $0xaa, Y10, Y10, Y11
+	VFMADD231PS    Y8, Y11, Y1
+	VSHUFPS        $0xff, Y10, Y10, Y11
+	VFMADD231PS    Y9, Y11, Y1
+	VMOVUPS        (DI), X10
+	VINSERTF128    $0x01, (DI)(AX*1), Y10, Y10
+	LEAQ           (DI)(AX*2), DI
+	VSHUFPS        $0x00, Y10, Y10, Y11
+	VFMADD231PS    Y6, Y11, Y2
+	VSHUFPS        $0x55, Y10, Y10, Y11
+	VFMADD231PS    Y7, Y11, Y2
+	VSHUFPS        $0xaa, Y10, Y10, Y11
+	VFMADD231PS    Y8, Y11, Y2
+	VSHUFPS        $0xff, Y10, Y10, Y11
+	VFMADD231PS    Y9, Y11, Y2
+	VMOVUPS        (DI), X10
+	VINSERTF128    $0x01, (DI)(AX*1), Y10, Y10
+	LEAQ           (DI)(AX*2), DI
+	VSHUFPS        $0x00, Y10, Y10, Y11
+	VFMADD231PS    Y6, Y11, Y3
+	VSHUFPS        $0x55, Y10, Y10, Y11
+	VFMADD231PS    Y7, Y11, Y3
+	VSHUFPS        $0xaa, Y10, Y10, Y11
+	VFMADD231PS    Y8, Y11, Y3
+	VSHUFPS        $0xff, Y10, Y10, Y11
+	VFMADD231PS    Y9, Y11, Y3
+	VMOVUPS        (DI), X10
+	VINSERTF128    $0x01, (DI)(AX*1), Y10, Y10
+	LEAQ           (DI)(AX*2), DI
+	VSHUFPS        $0x00, Y10, Y10, Y11
+	VFMADD231PS    Y6, Y11, Y4
+	VSHUFPS        $0x55, Y10, Y10, Y11
+	VFMADD231PS    Y7, Y11, Y4
+	VSHUFPS        $0xaa, Y10, Y10, Y11
+	VFMADD231PS    Y8, Y11, Y4
+	VSHUFPS        $0xff, Y10, Y10, Y11
+	VFMADD231PS    Y9, Y11, Y4
+	VMOVUPS        (DI), X10
+	VINSERTF128    $0x01, (DI)(AX*1), Y10, Y10
+	LEAQ           (DI)(AX*2), DI
+	VSHUFPS        $0x00, Y10, Y10, Y11
+	VFMADD231PS    Y6, Y11, Y5
+	VSHUFPS        $0x55, Y10, Y10, Y11
+	VFMADD231PS    Y7, Y11, Y5
+	VSHUFPS        $0xaa, Y10, Y10, Y11
+	VFMADD231PS    Y8, Y11, Y5
+	VSHUFPS        $0xff, Y10, Y10, Y11
+	VFMADD231PS    Y9, Y11, Y5
+	ADDQ           $0x10, BX
+	ADDQ           $0x40, SI
+	SUBQ           $0x04, R8
+	JNZ            fourTerms
+	IMUL3Q         $0x10, CX, BX
+	ADDQ           y+0(FP), BX
+	VMOVUPS        Y0, (BX)
+	VMOVUPS        Y1, 32(BX)
+	VMOVUPS        Y2, 64(BX)
+	VMOVUPS        Y3, 96(BX)
+	VMOVUPS        Y4, 128(BX)
+	VMOVUPS        Y5, 160(BX)
+	ADDQ           $0x0c, CX
+	CMPQ           CX, rows+32(FP)
+	JB             tile
 	VZEROUPPER
 	RET
 
@@ -8553,72 +11016,39 @@ block:
 	VINSERTF128 $0x01, 16(DI)(SI*4), Y7, Y7
 	ADDQ        SI, DI
 	VUNPCKLPS   Y1, Y0, Y8
-	VUNPCKHPS   Y1, Y0, Y10
-	VUNPCKLPS   Y3, Y2, Y9
-	VUNPCKHPS   Y3, Y2, Y11
-	VSHUFPS     $0x44, Y9, Y8, Y12
-	VMOVUPS     Y12, (AX)
+	VUNPCKHPS   Y1, Y0, Y9
+	VUNPCKLPS   Y3, Y2, Y1
+	VUNPCKHPS   Y3, Y2, Y3
+	VSHUFPS     $0x44, Y1, Y8, Y0
+	VSHUFPS     $0xee, Y1, Y8, Y1
+	VSHUFPS     $0x44, Y3, Y9, Y2
+	VSHUFPS     $0xee, Y3, Y9, Y3
+	VMOVUPS     Y0, (AX)
 	ADDQ        BX, AX
-	VSHUFPS     $0xee, Y9, Y8, Y12
-	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y1, (AX)
 	ADDQ        BX, AX
-	VSHUFPS     $0x44, Y11, Y10, Y12
-	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y2, (AX)
 	ADDQ        BX, AX
-	VSHUFPS     $0xee, Y11, Y10, Y12
-	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y3, (AX)
 	ADDQ        BX, AX
 	VUNPCKLPS   Y5, Y4, Y8
-	VUNPCKHPS   Y5, Y4, Y10
-	VUNPCKLPS   Y7, Y6, Y9
-	VUNPCKHPS   Y7, Y6, Y11
-	VSHUFPS     $0x44, Y9, Y8, Y12
-	VMOVUPS     Y12, (AX)
+	VUNPCKHPS   Y5, Y4, Y9
+	VUNPCKLPS   Y7, Y6, Y5
+	VUNPCKHPS   Y7, Y6, Y7
+	VSHUFPS     $0x44, Y5, Y8, Y4
+	VSHUFPS     $0xee, Y5, Y8, Y5
+	VSHUFPS     $0x44, Y7, Y9, Y6
+	VSHUFPS     $0xee, Y7, Y9, Y7
+	VMOVUPS     Y4, (AX)
 	ADDQ        BX, AX
-	VSHUFPS     $0xee, Y9, Y8, Y12
-	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y5, (AX)
 	ADDQ        BX, AX
-	VSHUFPS     $0x44, Y11, Y10, Y12
-	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y6, (AX)
 	ADDQ        BX, AX
-	VSHUFPS     $0xee, Y11, Y10, Y12
-	VMOVUPS     Y12, (AX)
+	VMOVUPS     Y7, (AX)
 	ADDQ        BX, AX
 	ADDQ        $0x20, CX
 	DECQ        DX
 	JNZ         block
-	VZEROUPPER
-	RET
-
-// func transposeFourAVX2(dst *float32, src *float32, dstStride int, srcStride int, dstStep int, srcStep int, blocks int)
-// Requires: AVX
-TEXT ·transposeFourAVX2(SB), NOSPLIT, $0-56
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ blocks+48(FP), DX
-	MOVQ dstStride+16(FP), BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ srcStride+24(FP), DI
-	LEAQ (DI)(DI*2), R8
-
-block:
-	VMOVUPS   (CX), X4
-	VUNPCKLPS (CX)(DI*1), X4, X0
-	VUNPCKHPS (CX)(DI*1), X4, X2
-	VMOVUPS   (CX)(DI*2), X4
-	VUNPCKLPS (CX)(R8*1), X4, X1
-	VUNPCKHPS (CX)(R8*1), X4, X3
-	VSHUFPS   $0x44, X1, X0, X4
-	VMOVUPS   X4, (AX)
-	VSHUFPS   $0xee, X1, X0, X4
-	VMOVUPS   X4, (AX)(BX*1)
-	VSHUFPS   $0x44, X3, X2, X4
-	VMOVUPS   X4, (AX)(BX*2)
-	VSHUFPS   $0xee, X3, X2, X4
-	VMOVUPS   X4, (AX)(SI*1)
-	ADDQ      dstStep+32(FP), AX
-	ADDQ      srcStep+40(FP), CX
-	DECQ      DX
-	JNZ       block
 	VZEROUPPER
 	RET

@@ -14,13 +14,15 @@ func hardwarePaths() []path {
 
 var avx2 = path{
 	name: "avx2",
-	add:  addAVX2, sub: subAVX2, mul: mulAVX2, div: divAVX2,
-	min: minAVX2, max: maxAVX2, equal: equalAVX2, less: lessAVX2,
-	tanh: tanhAVX2, tanhSlope: tanhSlopeAVX2, relu: reluAVX2, reluSlope: reluSlopeAVX2,
+	activations: [...]activationKernels{
+		Identity: {lookUp: lookUpAVX2},
+		Tanh:     {tanhAVX2, tanhLookUpAVX2, tanhSlopeAVX2, tanhAddSlopesAVX2},
+		ReLU:     {reluAVX2, reluLookUpAVX2, reluSlopeAVX2, reluAddSlopesAVX2},
+	},
 	exp: expAVX2, flush: flushAVX2, scale: scaleAVX2, addScaled: addScaledAVX2, adam: adamAVX2,
-	lookUp: lookUpAVX2, addRows: addRowsAVX2, hasNaN: hasNaNAVX2,
+	chain: chainAVX2, addRows: addRowsAVX2, clearRows: clearRowsAVX2, hasNaN: hasNaNAVX2,
 	dot: vectorDot, transpose: vectorTranspose, band: bandAVX2, project: projectAVX2, combine: combineAVX2,
-	sparse: sparseAVX2,
+	sparse: sparseAVX2, heads: headsAVX2, logSoftmaxOfFour: logSoftmaxOfFourAVX2,
 	tiles: []tileFamily{
 		{cols: 64, thin: true, heights: []tileKernel{tile1x64AVX2}},
 		{cols: 32, thin: true, heights: []tileKernel{tile1x32AVX2, tile2x32AVX2}},
@@ -35,13 +37,15 @@ var avx2 = path{
 
 var avx512 = path{
 	name: "avx512",
-	add:  addAVX512, sub: subAVX512, mul: mulAVX512, div: divAVX512,
-	min: minAVX512, max: maxAVX512, equal: equalAVX512, less: lessAVX512,
-	tanh: tanhAVX512, tanhSlope: tanhSlopeAVX512, relu: reluAVX512, reluSlope: reluSlopeAVX512,
+	activations: [...]activationKernels{
+		Identity: {lookUp: lookUpAVX512},
+		Tanh:     {tanhAVX512, tanhLookUpAVX512, tanhSlopeAVX512, tanhAddSlopesAVX512},
+		ReLU:     {reluAVX512, reluLookUpAVX512, reluSlopeAVX512, reluAddSlopesAVX512},
+	},
 	exp: expAVX512, flush: flushAVX512, scale: scaleAVX512, addScaled: addScaledAVX512, adam: adamAVX512,
-	lookUp: lookUpAVX512, addRows: addRowsAVX512, hasNaN: hasNaNAVX2,
+	chain: chainAVX2, addRows: addRowsAVX512, clearRows: clearRowsAVX512, hasNaN: hasNaNAVX2,
 	dot: vectorDot, transpose: vectorTranspose, band: bandAVX2, project: projectAVX2, combine: combineAVX2,
-	sparse: sparseAVX2,
+	sparse: sparseAVX2, heads: headsAVX2, logSoftmaxOfFour: logSoftmaxOfFourAVX2,
 	tiles: []tileFamily{
 		{cols: 64, heights: []tileKernel{
 			tile1x64AVX512, tile2x64AVX512, tile3x64AVX512, tile4x64AVX512, tile5x64AVX512, tile6x64AVX512,
@@ -58,6 +62,8 @@ var avx512 = path{
 	},
 }
 
+var headsAVX2 = map[int]headKernels{1: {8, head1AVX2, headGradients1AVX2}, 4: {12, head4AVX2, headGradients4AVX2}}
+
 var sparseAVX2 = []sparseFamily{
 	{64, sparseMultiply64AVX2, sparseAddOuters64AVX2},
 	{32, sparseMultiply32AVX2, sparseAddOuters32AVX2},
@@ -69,29 +75,18 @@ var sparseAVX2 = []sparseFamily{
 func vectorDot(x, y []float32) float64 {
 	total := 0.0
 	for len(x) >= 64 {
-		var sums [8]float32
+		var sums [8]float64
 		length := min(len(x)&^63, 4096)
 		dotAVX2(&sums, &x[0], &y[0], length)
-		for _, sum := range sums {
-			total += float64(sum)
-		}
+		total = total + sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]
 		x, y = x[length:], y[length:]
 	}
 	return total + plainDot(x, y)
 }
 
 func vectorTranspose(dst, src []float32, rows, cols int) {
-	switch { // most worlds have four actions
-	case cols == 4 && rows >= 4:
-		transposeFourAVX2(&dst[0], &src[0], 4*rows, 16, 16, 64, rows/4)
-		plainTranspose(dst, src, rows, cols, rows&^3, 4)
-	case rows == 4 && cols >= 4:
-		transposeFourAVX2(&dst[0], &src[0], 16, 4*cols, 64, 16, cols/4)
-		plainTranspose(dst, src, rows, cols, 4, cols&^3)
-	default:
-		for row := 0; row+8 <= rows && cols >= 8; row += 8 {
-			transposeAVX2(&dst[row], &src[row*cols], 4*rows, 4*cols, cols/8)
-		}
-		plainTranspose(dst, src, rows, cols, rows&^7, cols&^7)
+	for row := 0; row+8 <= rows && cols >= 8; row += 8 {
+		transposeAVX2(&dst[row], &src[row*cols], 4*rows, 4*cols, cols/8)
 	}
+	plainTranspose(dst, src, rows, cols, rows&^7, cols&^7)
 }

@@ -7,70 +7,11 @@ import (
 
 // portable is the plain loop of every kernel.
 var portable = path{
-	name: "portable",
-	add: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = x[i] + y[i]
-		}
-	},
-	sub: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = x[i] - y[i]
-		}
-	},
-	mul: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = x[i] * y[i]
-		}
-	},
-	div: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = x[i] / y[i]
-		}
-	},
-	less: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = pick(x[i] < y[i], 1, 0)
-		}
-	},
-	min: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = pick(y[i] < x[i], y[i], x[i])
-		}
-	},
-	max: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = pick(y[i] > x[i], y[i], x[i])
-		}
-	},
-	equal: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = pick(x[i] == y[i], 1, 0)
-		}
-	},
-	tanhSlope: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = x[i] * (1 - y[i]*y[i])
-		}
-	},
-	reluSlope: func(dst, x, y []float32) {
-		for i := range dst {
-			dst[i] = pick(y[i] <= 0, 0, x[i])
-		}
-	},
-	tanh: func(dst, x []float32) {
-		for i := range dst {
-			dst[i] = float32(math.Tanh(float64(x[i])))
-		}
-	},
-	relu: func(dst, x []float32) {
-		for i := range dst {
-			dst[i] = max(x[i], 0)
-		}
-	},
+	name:        "portable",
+	activations: plainActivations,
 	exp: func(dst, x []float32) {
 		for i := range dst {
-			dst[i] = pick(x[i] < -87, 0, float32(math.Exp(float64(min(x[i], 88)))))
+			dst[i] = plainExp(x[i])
 		}
 	},
 	flush: func(dst, x []float32) {
@@ -96,23 +37,10 @@ var portable = path{
 			weights[i] -= rate * (mean[i] / (float32(math.Sqrt(float64(square[i]))) + epsilon))
 		}
 	},
-	lookUp: func(matrix, table, bias []float32, rows []int32, cols int) {
-		for i, row := range rows {
-			for col, entry := range table[int(row)*cols:][:cols] {
-				matrix[i*cols+col] = entry + bias[col]
-			}
-		}
-	},
-	addRows: func(table, matrix []float32, rows []int32, cols int) {
-		for i, row := range rows {
-			for col, entry := range matrix[i*cols:][:cols] {
-				table[int(row)*cols+col] += entry
-			}
-		}
-	},
-	hasNaN: func(x []float32) bool {
-		return slices.ContainsFunc(x, func(value float32) bool { return math.IsNaN(float64(value)) })
-	},
+	chain:     plainChain,
+	clearRows: plainClearRows,
+	addRows:   plainAddRows,
+	hasNaN:    plainHasNaN,
 	dot:       plainDot,
 	project:   plainProject,
 	combine:   plainCombine,
@@ -143,6 +71,12 @@ func flushed(x, floor float32) float32 {
 	return pick(math.Float32bits(x)&^(1<<31) < math.Float32bits(floor), 0, x)
 }
 
+func plainExp(x float32) float32 { return pick(x < -87, 0, float32(math.Exp(float64(min(x, 88))))) }
+
+func plainHasNaN(x []float32) bool {
+	return slices.ContainsFunc(x, func(value float32) bool { return math.IsNaN(float64(value)) })
+}
+
 func plainDot(x, y []float32) float64 {
 	sum := 0.0
 	for i := range x {
@@ -168,7 +102,7 @@ func plainTranspose(dst, src []float32, rows, cols, doneRows, doneCols int) {
 // plainColumns computes a product's columns from the given one on.
 func (p *Product) plainColumns(from int) {
 	for row := range p.Rows {
-		c := p.C[row*p.Cols+from : (row+1)*p.Cols]
+		c := p.C[row*p.cRow:][from:p.Cols]
 		if p.Start == nil {
 			clear(c)
 		} else {

@@ -12,12 +12,16 @@ type Product struct {
 	ARow, ACol        int
 	StartStride       int
 	Spare             []float32 // optional: SpareSize numbers, into which a transposed A may be copied
+
+	cRow int // C's stride, which is more than Cols in a panel of RunTransposed
 }
 
 const (
-	cacheLine = 16       // numbers
-	crowded   = 128      // rows a multiple of this apart fall in an eighth of the first-level cache, or less
-	cached    = 64 << 10 // numbers that stay in the second-level cache
+	cacheLine  = 16       // numbers
+	crowded    = 128      // rows a multiple of this apart fall in an eighth of the first-level cache, or less
+	cached     = 64 << 10 // numbers that stay in the second-level cache
+	widestTile = 64       // columns
+	smallPanel = 2 << 10  // numbers
 )
 
 // SpareSize returns the Spare for a product of that many rows and terms.
@@ -36,19 +40,51 @@ type tileFamily struct {
 	heights []tileKernel // heights[i] has i + 1 rows
 }
 
+func (f *tileFamily) serves(rows int) bool { return !f.thin || rows <= len(f.heights) }
+
 // zeros stands in for a Start of nil, so its length bounds the columns of one call.
 var zeros [256]float32
 
 // Run computes the product. It panics if a slice is too short.
 func (p *Product) Run() {
-	_, _, _ = p.C[p.Rows*p.Cols-1], p.A[(p.Rows-1)*p.ARow+(p.Depth-1)*p.ACol], p.B[p.Depth*p.Cols-1]
+	p.cRow = p.Cols
+	p.run()
+}
+
+// PanelSize returns the room that RunTransposed needs for a product of that many terms.
+func PanelSize(depth int) int { return max(widestTile*depth, smallPanel) }
+
+// RunTransposed is Run for a B that is stored as its transpose, and no Start. It turns a few columns at a time
+// into panel, which stays in the first-level cache as a whole matrix would not.
+func (p *Product) RunTransposed(panel []float32) {
+	c, b, cols, width := p.C, p.B, p.Cols, cacheLine
+	for i := range active.tiles {
+		if family := &active.tiles[i]; family.serves(p.Rows) {
+			width = family.cols
+			break
+		}
+	}
+	for 2*width*p.Depth <= smallPanel {
+		width *= 2
+	}
+	p.B, p.cRow = panel, cols
+	for col := 0; col < cols; col += width {
+		p.C, p.Cols = c[col:], min(width, cols-col)
+		Transpose(panel, b[col*p.Depth:], p.Cols, p.Depth)
+		p.run()
+	}
+	p.C, p.B, p.Cols = c, b, cols
+}
+
+func (p *Product) run() {
+	_, _, _ = p.C[(p.Rows-1)*p.cRow+p.Cols-1], p.A[(p.Rows-1)*p.ARow+(p.Depth-1)*p.ACol], p.B[p.Depth*p.Cols-1]
 	if p.Start != nil {
 		_ = p.Start[(p.Rows-1)*p.StartStride+p.Cols-1]
 	}
 	col := 0
 	for i := 0; i < len(active.tiles) && col < p.Cols; i++ {
 		family := &active.tiles[i]
-		if family.thin && p.Rows > len(family.heights) {
+		if !family.serves(p.Rows) {
 			continue
 		}
 		for col+family.cols-family.masked <= p.Cols {
@@ -91,8 +127,8 @@ func (p *Product) columns(family *tileFamily, col, cols int) {
 			if p.Start != nil {
 				start, startStride = &p.Start[row*p.StartStride+col], p.StartStride
 			}
-			family.heights[height-1](&p.C[row*p.Cols+col], &a[row*p.ARow], &p.B[col], start,
-				4*p.Cols, 4*p.ARow, 4*aCol, 4*p.Cols, 4*startStride, p.Depth, min(down, tiles), cols)
+			family.heights[height-1](&p.C[row*p.cRow+col], &a[row*p.ARow], &p.B[col], start,
+				4*p.cRow, 4*p.ARow, 4*aCol, 4*p.Cols, 4*startStride, p.Depth, min(down, tiles), cols)
 		}
 	}
 	run(0, height+1, taller)

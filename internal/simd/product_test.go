@@ -10,7 +10,7 @@ import (
 func productShapes() (shapes [][3]int) {
 	for _, rows := range []int{1, 2, 3, 4, 5, 6, 7, 13, 29} {
 		for i, cols := range []int{1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 48, 49, 63, 64, 100, 131} {
-			shapes = append(shapes, [3]int{rows, cols, []int{1, 2, 5, 37}[(rows+i)%4]})
+			shapes = append(shapes, [3]int{rows, cols, []int{1, 2, 5, 6, 37}[(rows+i)%5]})
 		}
 	}
 	return append(shapes, [3]int{70, 128, 150}, [3]int{50, 260, 67}, [3]int{128, 128, 9}, [3]int{256, 384, 3})
@@ -72,6 +72,24 @@ func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 				if !slices.Equal(alone.C, p.C[row*p.Cols:][:p.Cols]) {
 					t.Fatalf("%v: row %d differs when computed alone", shape, row)
 				}
+			}
+		}
+	})
+}
+
+func TestRunTransposedHasTheBytesOfRun(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(16, 16))
+		for _, shape := range productShapes() {
+			p := randomProduct(t, random, shape)
+			p.Start = nil
+			turned := p
+			turned.C, turned.B = guarded(t, random, len(p.C)), guarded(t, random, len(p.B))
+			Transpose(turned.B, p.B, p.Depth, p.Cols)
+			p.Run()
+			turned.RunTransposed(guarded(t, random, PanelSize(p.Depth)))
+			if !slices.Equal(turned.C, p.C) {
+				t.Fatalf("%v: the products differ", shape)
 			}
 		}
 	})

@@ -19,25 +19,27 @@ import (
 type path struct {
 	name string
 
-	add, sub, mul, div     func(dst, x, y []float32)
-	min, max, equal, less  func(dst, x, y []float32)
-	tanhSlope, reluSlope   func(dst, x, y []float32)
-	tanh, relu, exp, flush func(dst, x []float32)
+	activations [3]activationKernels // by Activation
 
-	scale     func(dst, x []float32, factor float32)
-	addScaled func(dst, x, y []float32, factor float32)
-	adam      func(weights, grad, mean, square []float32, decay1, gain1, decay2, gain2, clip, rate, epsilon float32)
-	lookUp    func(matrix, table, bias []float32, rows []int32, cols int)
-	addRows   func(table, matrix []float32, rows []int32, cols int)
-	dot       func(x, y []float32) float64
-	hasNaN    func(x []float32) bool
-	transpose func(dst, src []float32, rows, cols int)
-	band      func(dst, x, total, entries []float64, offsets []int32, first int, floor float64)
-	project   func(block []Lanes, last, next []float64, along *Lanes)
-	combine   func(dst *Wide, rows []Wide, terms []Term)
+	exp, flush func(dst, x []float32)
+	chain      func(steps []chainStep, from, count int) (undefined bool)
+	scale      func(dst, x []float32, factor float32)
+	addScaled  func(dst, x, y []float32, factor float32)
+	adam       func(weights, grad, mean, square []float32, decay1, gain1, decay2, gain2, clip, rate, epsilon float32)
+	clearRows  func(table []float32, rows []int32, cols int)
+	addRows    func(table, matrix []float32, rows []int32, cols int)
+	dot        func(x, y []float32) float64
+	hasNaN     func(x []float32) bool
+	transpose  func(dst, src []float32, rows, cols int)
+	band       func(dst, x, total, entries []float64, offsets []int32, first int, floor float64)
+	project    func(block []Lanes, last, next []float64, along *Lanes)
+	combine    func(dst *Wide, rows []Wide, terms []Term)
 
-	sparse []sparseFamily // widest first; nil for the plain loops
-	tiles  []tileFamily   // widest first; columns that none covers go to the plain loop
+	logSoftmaxOfFour func(dst, logits []float32) (doubtful bool) // for four rows or more; may be nil
+
+	heads  map[int]headKernels // by outputs
+	sparse []sparseFamily      // widest first; nil for the plain loops
+	tiles  []tileFamily        // widest first; columns that none covers go to the plain loop
 }
 
 // paths lists what this processor can run, the fastest first.

@@ -9,30 +9,6 @@ func Alloc(n int) []float32 {
 	return padded[skip : skip+n : skip+n]
 }
 
-// Add sets dst[i] = x[i] + y[i].
-func Add(dst, x, y []float32) { active.add(dst, x[:len(dst)], y[:len(dst)]) }
-
-// Sub sets dst[i] = x[i] − y[i].
-func Sub(dst, x, y []float32) { active.sub(dst, x[:len(dst)], y[:len(dst)]) }
-
-// Mul sets dst[i] = x[i]·y[i].
-func Mul(dst, x, y []float32) { active.mul(dst, x[:len(dst)], y[:len(dst)]) }
-
-// Div sets dst[i] = x[i] / y[i].
-func Div(dst, x, y []float32) { active.div(dst, x[:len(dst)], y[:len(dst)]) }
-
-// Less sets dst[i] to 1 where x[i] < y[i], and to 0 elsewhere.
-func Less(dst, x, y []float32) { active.less(dst, x[:len(dst)], y[:len(dst)]) }
-
-// Min sets dst[i] to y[i] if that is less than x[i], and otherwise to x[i].
-func Min(dst, x, y []float32) { active.min(dst, x[:len(dst)], y[:len(dst)]) }
-
-// Max sets dst[i] to y[i] if that is greater than x[i], and otherwise to x[i].
-func Max(dst, x, y []float32) { active.max(dst, x[:len(dst)], y[:len(dst)]) }
-
-// Equal sets dst[i] to 1 where x[i] = y[i], and to 0 elsewhere.
-func Equal(dst, x, y []float32) { active.equal(dst, x[:len(dst)], y[:len(dst)]) }
-
 // Scale sets dst[i] = factor·x[i].
 func Scale(dst, x []float32, factor float32) { active.scale(dst, x[:len(dst)], factor) }
 
@@ -40,18 +16,6 @@ func Scale(dst, x []float32, factor float32) { active.scale(dst, x[:len(dst)], f
 func AddScaled(dst, x, y []float32, factor float32) {
 	active.addScaled(dst, x[:len(dst)], y[:len(dst)], factor)
 }
-
-// Tanh sets dst[i] = tanh(x[i]), to within 4e-7 of its size.
-func Tanh(dst, x []float32) { active.tanh(dst, x[:len(dst)]) }
-
-// TanhSlope sets dst[i] = x[i]·(1 − y[i]²), where y is a tanh's output.
-func TanhSlope(dst, x, y []float32) { active.tanhSlope(dst, x[:len(dst)], y[:len(dst)]) }
-
-// ReLU sets dst[i] = max(x[i], 0).
-func ReLU(dst, x []float32) { active.relu(dst, x[:len(dst)]) }
-
-// ReLUSlope sets dst[i] to 0 where y[i] ≤ 0, and to x[i] elsewhere.
-func ReLUSlope(dst, x, y []float32) { active.reluSlope(dst, x[:len(dst)], y[:len(dst)]) }
 
 // Exp sets dst[i] = exp(min(x[i], 88)), and to 0 below −87, so it is never infinite or denormal.
 func Exp(dst, x []float32) { active.exp(dst, x[:len(dst)]) }
@@ -68,31 +32,11 @@ func HasNaN(x []float32) bool { return active.hasNaN(x) }
 
 // Transpose sets dst, cols × rows, to the transpose of src, rows × cols. They must not overlap.
 func Transpose(dst, src []float32, rows, cols int) {
-	active.transpose(dst[:rows*cols], src[:rows*cols], rows, cols)
-}
-
-// LookUp sets row i of matrix to bias plus row rows[i] of table. There must be at least one row.
-func LookUp(matrix, table, bias []float32, rows []int32) {
-	active.lookUp(matrix[:len(rows)*len(bias)], holding(table, rows, len(bias)), bias, rows, len(bias))
-}
-
-// AddRows adds row i of matrix to row rows[i] of table, in order. There must be at least one row.
-func AddRows(table, matrix []float32, rows []int32, cols int) {
-	active.addRows(holding(table, rows, cols), matrix[:len(rows)*cols], rows, cols)
-}
-
-// holding returns table, and panics unless it has all the rows.
-func holding(table []float32, rows []int32, cols int) []float32 {
-	return table[:(highest(rows)+1)*cols]
-}
-
-// highest returns the last row, or for a negative one a row that no table has.
-func highest(rows []int32) int {
-	last := uint32(rows[0])
-	for _, row := range rows {
-		last = max(last, uint32(row))
+	if rows == 1 || cols == 1 {
+		copy(dst[:rows*cols], src[:rows*cols])
+		return
 	}
-	return int(last)
+	active.transpose(dst[:rows*cols], src[:rows*cols], rows, cols)
 }
 
 // Adam takes one step of Adam in one pass. The caller folds bias correction into rate and epsilon.

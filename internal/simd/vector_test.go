@@ -43,26 +43,44 @@ func near(got, want, tolerance float64) bool {
 
 func indicator(condition bool) float64 { return float64(pick(condition, 1, 0)) }
 
+func chained(operation Operation) func(dst, x, y []float32) {
+	return func(dst, x, y []float32) {
+		var chain Chain
+		chain.Append(operation, dst, x, y)
+		chain.Run(len(dst))
+	}
+}
+
+func slopeOf(f Activation) func(dst, x, y []float32) {
+	return func(dst, x, y []float32) {
+		copy(dst, x)
+		f.Slope(dst, y, make([]float32, len(dst)), 1)
+	}
+}
+
 var vectorKernels = map[string]struct {
 	run  func(dst, x, y []float32)
 	want func(x, y float64) float64
 }{
-	"Add":       {Add, func(x, y float64) float64 { return x + y }},
-	"Sub":       {Sub, func(x, y float64) float64 { return x - y }},
-	"Mul":       {Mul, func(x, y float64) float64 { return x * y }},
-	"Div":       {Div, func(x, y float64) float64 { return x / y }},
-	"Less":      {Less, func(x, y float64) float64 { return indicator(x < y) }},
-	"Min":       {Min, math.Min},
-	"Max":       {Max, math.Max},
-	"Equal":     {Equal, func(x, y float64) float64 { return indicator(x == y) }},
-	"TanhSlope": {TanhSlope, func(x, y float64) float64 { return x * (1 - y*y) }},
-	"ReLUSlope": {ReLUSlope, func(x, y float64) float64 { return x * indicator(y > 0) }},
+	"Add":         {chained(Add), func(x, y float64) float64 { return x + y }},
+	"Sub":         {chained(Sub), func(x, y float64) float64 { return x - y }},
+	"Mul":         {chained(Mul), func(x, y float64) float64 { return x * y }},
+	"Div":         {chained(Div), func(x, y float64) float64 { return x / y }},
+	"Less":        {chained(Less), func(x, y float64) float64 { return indicator(x < y) }},
+	"Min":         {chained(Min), math.Min},
+	"Max":         {chained(Max), math.Max},
+	"Equal":       {chained(Equal), func(x, y float64) float64 { return indicator(x == y) }},
+	"Neg":         {chained(Neg), func(x, _ float64) float64 { return -x }},
+	"Abs":         {chained(Abs), func(x, _ float64) float64 { return math.Abs(x) }},
+	"Exponential": {chained(Exponential), func(x, _ float64) float64 { return math.Exp(x) }},
+	"TanhSlope":   {slopeOf(Tanh), func(x, y float64) float64 { return x * (1 - y*y) }},
+	"ReLUSlope":   {slopeOf(ReLU), func(x, y float64) float64 { return x * indicator(y > 0) }},
 	"AddScaled": {
 		func(dst, x, y []float32) { AddScaled(dst, x, y, -0.75) }, func(x, y float64) float64 { return x - 0.75*y },
 	},
 	"Scale": {func(dst, x, _ []float32) { Scale(dst, x, 3) }, func(x, _ float64) float64 { return 3 * x }},
-	"Tanh":  {func(dst, x, _ []float32) { Tanh(dst, x) }, func(x, _ float64) float64 { return math.Tanh(x) }},
-	"ReLU":  {func(dst, x, _ []float32) { ReLU(dst, x) }, func(x, _ float64) float64 { return max(x, 0) }},
+	"Tanh":  {func(dst, x, _ []float32) { Tanh.Apply(dst, x) }, func(x, _ float64) float64 { return math.Tanh(x) }},
+	"ReLU":  {func(dst, x, _ []float32) { ReLU.Apply(dst, x) }, func(x, _ float64) float64 { return max(x, 0) }},
 	"Exp":   {func(dst, x, _ []float32) { Exp(dst, x) }, func(x, _ float64) float64 { return math.Exp(x) }},
 	"Flush": {func(dst, x, _ []float32) { Flush(dst, x) }, func(x, _ float64) float64 { return x }},
 }
@@ -71,7 +89,7 @@ func TestVectorKernelsMatchTheirFormulas(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 1))
 		for name, kernel := range vectorKernels {
-			for n := range 100 {
+			for n := 1; n < 100; n++ {
 				dst, x, y := guarded(t, random, n), guarded(t, random, n), guarded(t, random, n)
 				for i := 0; i < n; i += 3 {
 					y[i] = x[i]
@@ -94,7 +112,7 @@ func TestTanhAndExpOverTheirWholeRange(t *testing.T) {
 			x = append(x, float32(size), float32(-size))
 		}
 		tanh, exp := make([]float32, len(x)), make([]float32, len(x))
-		Tanh(tanh, x)
+		Tanh.Apply(tanh, x)
 		Exp(exp, x)
 		for i, at := range x {
 			if !near(float64(tanh[i])/math.Tanh(float64(at)), 1, 2e-7) ||
@@ -132,7 +150,7 @@ func TestLookUpAndAddRows(t *testing.T) {
 		for cols := 1; cols < 100; cols++ {
 			matrix, table, bias := guarded(t, random, 3*cols), guarded(t, random, 3*cols), guarded(t, random, cols)
 			before := slices.Clone(table)
-			LookUp(matrix, table, bias, rows)
+			Identity.LookUp(matrix, table, bias, rows)
 			AddRows(table, matrix, rows, cols)
 			for col, b := range bias {
 				first, last := before[col], before[2*cols+col]
@@ -168,7 +186,7 @@ func TestAdamMatchesItsFormulaAndLeavesNoDenormals(t *testing.T) {
 		for n := 1; n < 100; n++ {
 			weights, grad, mean, square := guarded(t, random, n), guarded(t, random, n), guarded(t, random,
 				n), guarded(t, random, n)
-			Mul(square, square, square)
+			chained(Mul)(square, square, square)
 			grad[0], mean[0], square[0] = 0, -1.2e-38, 1.18e-38
 			w0, m0, s0 := slices.Clone(weights), slices.Clone(mean), slices.Clone(square)
 			Adam(weights, grad, mean, square, 0.9, 0.99, 0.5, 0.1, 1e-3)
@@ -227,8 +245,14 @@ func TestAVX2AndAVX512GiveTheSameBytes(t *testing.T) {
 			vectorKernels[name].run(dst, guarded(t, random, 333), guarded(t, random, 333))
 			keep(dst)
 		}
+		for _, f := range []Activation{Tanh, ReLU} {
+			y, table, sums, rows := make([]float32, 222), guarded(t, random, 333), guarded(t, random, 111), []int32{2, 0}
+			f.LookUp(y, table, sums, rows)
+			f.AddSlopes(table, guarded(t, random, 222), y, sums, rows)
+			keep(slices.Concat(y, table, sums))
+		}
 		weights, square := guarded(t, random, 333), guarded(t, random, 333)
-		Mul(square, square, square)
+		chained(Mul)(square, square, square)
 		Adam(weights, guarded(t, random, 333), guarded(t, random, 333), square, 0.9, 0.999, 0.5, 0.1, 1e-5)
 		keep(weights)
 		for _, shape := range productShapes() {
@@ -237,8 +261,7 @@ func TestAVX2AndAVX512GiveTheSameBytes(t *testing.T) {
 			keep(p.C)
 		}
 	})
-	if !slices.EqualFunc(results["avx2"], results["avx512"],
-		func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }) {
+	if !slices.EqualFunc(results["avx2"], results["avx512"], sameBits) {
 		t.Error("the two paths differ")
 	}
 }
@@ -256,7 +279,7 @@ func BenchmarkTanh(b *testing.B) {
 	x := guarded(b, rand.New(rand.NewPCG(1, 1)), 2048)
 	dst := Alloc(len(x))
 	for b.Loop() {
-		Tanh(dst, x)
+		Tanh.Apply(dst, x)
 	}
 }
 

@@ -17,7 +17,7 @@ type isa struct {
 
 var (
 	tailMasks op.Mem                // eight lanes of ones, then eight of zeros
-	constants = map[uint32]op.Mem{} // by bit pattern, each repeated over 16 lanes
+	constants = map[uint64]op.Mem{} // by bit pattern, each repeated over the widest vector
 )
 
 func newISA(name string, lanes int) isa {
@@ -44,12 +44,18 @@ func (s isa) v(i int) reg.Register {
 	return reg.Vector.Lookup(reg.Index(i), reg.S256)
 }
 
+// xmm returns the lower half of vector register i.
+func xmm(i int) reg.Register { return reg.Vector.Lookup(reg.Index(i), reg.S128) }
+
 // bitsConstant returns a memory operand with the same bits in every lane.
-func bitsConstant(bits uint32) op.Mem {
+func bitsConstant(bits uint32) op.Mem { return wideConstant(uint64(bits)<<32 | uint64(bits)) }
+
+// wideConstant is bitsConstant for lanes of 64 bits.
+func wideConstant(bits uint64) op.Mem {
 	if _, known := constants[bits]; !known {
-		constants[bits] = asm.GLOBL(fmt.Sprintf("lanes%08x", bits), asm.RODATA|asm.NOPTR)
+		constants[bits] = asm.GLOBL(fmt.Sprintf("lanes%016x", bits), asm.RODATA|asm.NOPTR)
 		for i := range 8 {
-			asm.DATA(8*i, op.U64(uint64(bits)<<32|uint64(bits)))
+			asm.DATA(8*i, op.U64(bits))
 		}
 	}
 	return constants[bits]
@@ -115,8 +121,8 @@ func (s isa) keepWhere(left reg.Register, predicate uint8, right, value op.Op, t
 	asm.VANDPS(value, left, to)
 }
 
-// jumpIfNowhere goes to a label if `left predicate right` holds in no lane. It destroys left.
-func (s isa) jumpIfNowhere(left reg.Register, predicate uint8, right op.Op, label string) {
+// jumpIfAnywhere goes to a label if `left predicate right` holds in some lane. It destroys left.
+func (s isa) jumpIfAnywhere(left reg.Register, predicate uint8, right op.Op, label string) {
 	if s.wide() {
 		asm.VCMPPS(op.U8(predicate), right, left, reg.K2)
 		asm.KORTESTW(reg.K2, reg.K2)
@@ -124,7 +130,7 @@ func (s isa) jumpIfNowhere(left reg.Register, predicate uint8, right op.Op, labe
 		asm.VCMPPS(op.U8(predicate), right, left, left)
 		asm.VTESTPS(left, left)
 	}
-	asm.JZ(op.LabelRef(label))
+	asm.JNZ(op.LabelRef(label))
 }
 
 // begin starts a function whose pointer arguments do not escape.

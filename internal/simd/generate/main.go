@@ -16,10 +16,10 @@ func main() {
 
 	for rows := 1; rows <= 6; rows++ {
 		avx2.tile(rows, 2, false)
-		avx2.tile(rows, 1, true)
 		avx512.tile(rows, 4, false)
 		avx512.tile(rows, 3, true)
 		avx512.tile(rows, 2, true)
+		avx2.tile(rows, 1, true)
 		avx512.tile(rows, 1, true)
 	}
 	avx2.tile(1, 8, false)
@@ -28,24 +28,27 @@ func main() {
 
 	for _, set := range []isa{avx2, avx512} {
 		set.arithmetic()
-		set.activations()
-		set.exp()
+		set.layers()
 		set.adam()
-		set.embedding()
 		set.peak()
 	}
 
 	// Both paths share these, so a sum has one order.
 	avx2.dot()
 	avx2.hasNaN()
+	avx2.chain()
+	avx2.logSoftmaxOfFour()
+	avx2.headOfOne()
+	avx2.headGradients(1)
+	avx2.headGradients(4)
+	avx2.headOfFour()
 	avx2.band()
 	avx2.project()
 	avx2.combine()
 	for vectors := 8; vectors > 0; vectors /= 2 {
 		avx2.sparse(vectors, vectors == 1)
 	}
-	transpose()
-	transposeFour()
+	avx2.transpose()
 
 	asm.Generate()
 

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	asm "github.com/mmcloughlin/avo/build"
 	op "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -15,6 +13,7 @@ type cursor struct {
 	offset reg.Register // in bytes
 	ahead  int          // vectors past the offset
 	masked bool
+	prefix string // begins its labels, where a kernel has several loops
 }
 
 func (s isa) newCursor(slices ...string) cursor {
@@ -47,18 +46,30 @@ func (c cursor) write(from reg.Register, slice string) { c.store(from, c.at(slic
 
 // loop runs body over length numbers: four vectors at a time, then one at a time, then a masked one.
 func (c cursor) loop(length reg.Register, body func(cursor)) {
+	c.turns(length, func(vectors []cursor) {
+		for _, vector := range vectors {
+			body(vector)
+		}
+	})
+}
+
+// turns is loop for a body that takes all the vectors of a turn.
+func (c cursor) turns(length reg.Register, body func([]cursor)) {
 	const unrolled = 4
 	left := asm.GP64()
 	asm.MOVQ(length, left)
 	asm.XORQ(c.offset, c.offset)
 	// run takes `vectors` vectors a turn, for as long as they are whole.
 	run := func(vectors int, label, after string) {
+		label, after = c.prefix+label, c.prefix+after
 		asm.CMPQ(left, op.U8(vectors*c.lanes))
 		asm.JB(op.LabelRef(after))
 		asm.Label(label)
+		var turn []cursor
 		for c.ahead = 0; c.ahead < vectors; c.ahead++ {
-			body(c)
+			turn = append(turn, c)
 		}
+		body(turn)
 		asm.ADDQ(op.U32(vectors*c.bytes()), c.offset)
 		asm.SUBQ(op.U8(vectors*c.lanes), left)
 		asm.CMPQ(left, op.U8(vectors*c.lanes))
@@ -68,11 +79,11 @@ func (c cursor) loop(length reg.Register, body func(cursor)) {
 	run(unrolled, "several", "few")
 	run(1, "one", "tail")
 	asm.TESTQ(left, left)
-	asm.JZ(op.LabelRef("done"))
+	asm.JZ(op.LabelRef(c.prefix + "done"))
 	c.setMask(left)
 	c.ahead, c.masked = 0, true
-	body(c)
-	asm.Label("done")
+	body([]cursor{c})
+	asm.Label(c.prefix + "done")
 }
 
 func lengthOf(slice string) reg.Register { return asm.Load(asm.Param(slice).Len(), asm.GP64()) }
@@ -90,32 +101,4 @@ func (s isa) unary(name string, body func(x reg.Register)) {
 		body(c.read("x", 0))
 		c.write(s.v(0), "dst")
 	})
-}
-
-// binary writes dst = body(x, y), where body leaves its result in x.
-func (s isa) binary(name string, body func(x, y reg.Register)) {
-	begin(name+s.name, "func(dst, x, y []float32)")
-	s.sweep([]string{"dst", "x", "y"}, func(c cursor) {
-		body(c.read("x", 0), c.read("y", 1))
-		c.write(s.v(0), "dst")
-	})
-}
-
-// byRow writes a kernel that pairs each row of a matrix with the row of a table that rows names.
-// There is at least one row.
-func (s isa) byRow(name string, slices []string, body func(cursor)) {
-	begin(name+s.name, "func("+strings.Join(slices, ", ")+" []float32, rows []int32, cols int)")
-	c := s.newCursor(append(slices, "rows")...)
-	table, left, cols := c.bases["table"], lengthOf("rows"), argument("cols")
-	c.bases["table"] = asm.GP64()
-	asm.Label("row")
-	asm.MOVLQSX(op.Mem{Base: c.bases["rows"]}, c.bases["table"])
-	asm.IMULQ(cols, c.bases["table"])
-	asm.LEAQ(op.Mem{Base: table, Index: c.bases["table"], Scale: 4}, c.bases["table"])
-	c.loop(cols, body)
-	asm.LEAQ(op.Mem{Base: c.bases["matrix"], Index: cols, Scale: 4}, c.bases["matrix"])
-	asm.ADDQ(op.U8(4), c.bases["rows"])
-	asm.DECQ(left)
-	asm.JNZ(op.LabelRef("row"))
-	end()
 }

@@ -10,6 +10,9 @@ import (
 
 const tileArguments = "c, a, b, start *float32, cStride, aRow, aCol, bStride, startStride, depth, tiles, cols int"
 
+// span is some of a tile's rows.
+type span struct{ from, to int }
+
 // tile writes a matrix kernel that holds rows × vectors of the result in registers. It works down
 // a column of such tiles, and then the next. A masked kernel's last vector may be partly filled.
 // See tileKernel in package simd for the arguments.
@@ -33,27 +36,28 @@ func (s isa) tile(rows, vectors int, masked bool) {
 		return op.Mem{Base: base, Index: index, Scale: []uint8{0, 1, 2, 1, 4, 1}[row]}
 	}
 	sum := func(row, vector int) reg.Register { return s.v(row*vectors + vector) }
-	eachSum := func(pointer reg.Register, stride string, do func(op.Mem, reg.Register, bool)) {
-		for row := range rows {
+	eachSum := func(pointer reg.Register, stride string, rows span, do func(op.Mem, reg.Register, bool)) {
+		for row := rows.from; row < rows.to; row++ {
 			for vector := range vectors {
 				do(op.Mem{Base: pointer, Disp: vector * s.bytes()}, sum(row, vector), partial(vector))
 			}
 			asm.ADDQ(inMemory(stride), pointer)
 		}
 	}
+	store := func(to op.Mem, from reg.Register, masked bool) { s.store(from, to, masked) }
 	// term adds one column of A times one row of B, and moves to the next column.
-	term := func(a reg.Register, b op.Mem) {
+	term := func(a reg.Register, b op.Mem, part span) {
 		free := rows * vectors
 		factors := make([]op.Op, vectors)
 		for vector := range factors {
 			factors[vector] = b.Offset(vector * s.bytes())
-			if rows > 1 || partial(vector) {
+			if part.to-part.from > 1 || partial(vector) {
 				s.load(b.Offset(vector*s.bytes()), s.v(free), partial(vector))
 				factors[vector] = s.v(free)
 				free++
 			}
 		}
-		for row := range rows {
+		for row := part.from; row < part.to; row++ {
 			asm.VBROADCASTSS(rowOf(a, row), s.v(free+row%2))
 			for vector, factor := range factors {
 				asm.VFMADD231PS(factor, s.v(free+row%2), sum(row, vector))
@@ -61,6 +65,16 @@ func (s isa) tile(rows, vectors int, masked bool) {
 		}
 		asm.ADDQ(aCol, a)
 	}
+	all := span{0, rows}
+	twoTerms := func(a, b reg.Register, part span) {
+		term(a, op.Mem{Base: b}, part)
+		term(a, op.Mem{Base: b, Index: bStride, Scale: 1}, part)
+		asm.LEAQ(op.Mem{Base: b, Index: bStride, Scale: 2}, b)
+	}
+	// A burst of more than a few stores holds up the multiply-adds behind it, for some 24 cycles on a Zen 3.
+	// So a tall tile takes its last terms two rows at a time, and stores each pair while the next is at work.
+	const lastTerms = 4
+	staggered := !s.wide() && !masked && rows > 2
 
 	column := asm.GP64() // in bytes
 	asm.XORQ(column, column)
@@ -70,26 +84,45 @@ func (s isa) tile(rows, vectors int, masked bool) {
 	asm.ADDQ(column, start)
 
 	asm.Label("tile")
-	eachSum(start, "startStride", s.load)
+	eachSum(start, "startStride", all, s.load)
 	a, b, left := asm.GP64(), argument("b"), argument("depth")
 	asm.MOVQ(top, a)
 	asm.ADDQ(column, b)
 	asm.SHRQ(op.U8(1), left)
-	asm.JCC(op.LabelRef("twoTerms"))
-	term(a, op.Mem{Base: b})
+	asm.JCC(op.LabelRef("even"))
+	term(a, op.Mem{Base: b}, all)
 	asm.ADDQ(bStride, b)
 	asm.TESTQ(left, left)
 	asm.JZ(op.LabelRef("summed"))
 
+	asm.Label("even")
+	if staggered {
+		asm.CMPQ(left, op.U8(lastTerms/2))
+		asm.JBE(op.LabelRef("twoTerms"))
+		asm.SUBQ(op.U8(lastTerms/2), left)
+		asm.Label("earlyTerms")
+		twoTerms(a, b, all)
+		asm.DECQ(left)
+		asm.JNZ(op.LabelRef("earlyTerms"))
+		for row := 0; row < rows; row += 2 {
+			pair, ownA, ownB := span{row, min(row+2, rows)}, asm.GP64(), left
+			asm.MOVQ(a, ownA)
+			asm.MOVQ(b, ownB)
+			for range lastTerms / 2 {
+				twoTerms(ownA, ownB, pair)
+			}
+			eachSum(c, "cStride", pair, store)
+		}
+		asm.JMP(op.LabelRef("stored"))
+	}
 	asm.Label("twoTerms")
-	term(a, op.Mem{Base: b})
-	term(a, op.Mem{Base: b, Index: bStride, Scale: 1})
-	asm.LEAQ(op.Mem{Base: b, Index: bStride, Scale: 2}, b)
+	twoTerms(a, b, all)
 	asm.DECQ(left)
 	asm.JNZ(op.LabelRef("twoTerms"))
 
 	asm.Label("summed")
-	eachSum(c, "cStride", func(to op.Mem, from reg.Register, masked bool) { s.store(from, to, masked) })
+	eachSum(c, "cStride", all, store)
+	asm.Label("stored")
 	asm.LEAQ(rowOf(top, rows-1), top)
 	asm.ADDQ(aRow, top)
 	asm.DECQ(tiles)
@@ -106,12 +139,11 @@ func (s isa) tile(rows, vectors int, masked bool) {
 
 // transpose writes a kernel that turns eight rows into eight columns, an 8×8 block at a time.
 // Strides are in bytes.
-func transpose() {
+func (s isa) transpose() {
 	begin("transposeAVX2", "func(dst, src *float32, dstStride, srcStride, blocks int)")
 	dst, src, blocks := argument("dst"), argument("src"), argument("blocks")
 	dstStride, srcStride := argument("dstStride"), argument("srcStride")
-	y := isa{lanes: 8}.v
-	x := func(i int) reg.Register { return reg.Vector.Lookup(reg.Index(i), reg.S128) }
+	x, y := xmm, s.v
 
 	asm.Label("block")
 	// Register 4h + r takes half h of rows r and r + 4, so what remains is 4×4 within halves.
@@ -125,52 +157,14 @@ func transpose() {
 		asm.ADDQ(srcStride, upper)
 	}
 	for h := range 2 {
-		for pair := range 2 {
-			asm.VUNPCKLPS(y(4*h+2*pair+1), y(4*h+2*pair), y(8+pair))
-			asm.VUNPCKHPS(y(4*h+2*pair+1), y(4*h+2*pair), y(10+pair))
-		}
-		for column := range 4 {
-			first := 8 + column/2*2
-			asm.VSHUFPS(op.U8([]uint8{0x44, 0xee}[column%2]), y(first+1), y(first), y(12))
-			asm.VMOVUPS(y(12), op.Mem{Base: dst})
+		columns := s.four(4 * h)
+		transposeHalves(columns, [2]reg.Register{y(8), y(9)})
+		for _, column := range columns {
+			asm.VMOVUPS(column, op.Mem{Base: dst})
 			asm.ADDQ(dstStride, dst)
 		}
 	}
 	asm.ADDQ(op.U8(32), src)
-	asm.DECQ(blocks)
-	asm.JNZ(op.LabelRef("block"))
-	end()
-}
-
-// transposeFour writes a kernel that transposes a run of 4×4 blocks. Strides, between rows, and steps, between
-// blocks, are in bytes.
-func transposeFour() {
-	begin("transposeFourAVX2", "func(dst, src *float32, dstStride, srcStride, dstStep, srcStep, blocks int)")
-	dst, src, blocks := argument("dst"), argument("src"), argument("blocks")
-	x := func(i int) reg.Register { return reg.Vector.Lookup(reg.Index(i), reg.S128) }
-	rowsOf := func(base, stride reg.Register) [4]op.Mem {
-		thrice := asm.GP64()
-		asm.LEAQ(op.Mem{Base: stride, Index: stride, Scale: 2}, thrice)
-		return [4]op.Mem{
-			{Base: base}, {Base: base, Index: stride, Scale: 1},
-			{Base: base, Index: stride, Scale: 2}, {Base: base, Index: thrice, Scale: 1},
-		}
-	}
-	to, from := rowsOf(dst, argument("dstStride")), rowsOf(src, argument("srcStride"))
-
-	asm.Label("block")
-	for pair := range 2 {
-		asm.VMOVUPS(from[2*pair], x(4))
-		asm.VUNPCKLPS(from[2*pair+1], x(4), x(pair))
-		asm.VUNPCKHPS(from[2*pair+1], x(4), x(2+pair))
-	}
-	for column := range 4 {
-		first := column / 2 * 2
-		asm.VSHUFPS(op.U8([]uint8{0x44, 0xee}[column%2]), x(first+1), x(first), x(4))
-		asm.VMOVUPS(x(4), to[column])
-	}
-	asm.ADDQ(inMemory("dstStep"), dst)
-	asm.ADDQ(inMemory("srcStep"), src)
 	asm.DECQ(blocks)
 	asm.JNZ(op.LabelRef("block"))
 	end()
