@@ -1,6 +1,7 @@
 package onpolicy
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/gridtruth/gridtruth/agent/neural"
@@ -28,16 +29,21 @@ type Batch struct {
 	loop                  *Loop
 	inputs                []input
 	advantages            []float32
-	observations, actions []int32
+	observations, actions []int32 // as gathered
 	kept                  []nets.Expr
 	averages              []average
 	schedules             []loggedSchedule
 }
 
+// mostGathered is how many samples of small minibatches are read from the rollout at once. Reading one
+// alone would fetch a cache line for nearly every number.
+const mostGathered = 2048
+
 // input is a column of the loss, and the rollout's column that fills it.
 type input struct {
 	nets.Column
-	source *[]float32
+	source   *[]float32
+	gathered []float32
 }
 
 type average struct {
@@ -54,7 +60,8 @@ type loggedSchedule struct {
 // NewBatch starts a loss on up to size samples.
 func (l *Loop) NewBatch(size int) *Batch {
 	size = l.settings.capacity(l.task, size)
-	b := &Batch{Loss: l.newLoss(size), loop: l, observations: make([]int32, size), actions: make([]int32, size)}
+	b := &Batch{Loss: l.newLoss(size), loop: l}
+	b.observations, b.actions = make([]int32, max(size, mostGathered)), make([]int32, max(size, mostGathered))
 	b.OldLogProb = b.input(&l.Rollout.LogProbs).Expr
 	advantage := b.input(&l.Rollout.Advantages)
 	b.Advantage, b.advantages = advantage.Expr, advantage.Data
@@ -72,7 +79,7 @@ func (l *Loop) NewBatch(size int) *Batch {
 
 func (b *Batch) input(source *[]float32) nets.Column {
 	column := b.Column()
-	b.inputs = append(b.inputs, input{column, source})
+	b.inputs = append(b.inputs, input{column, source, make([]float32, len(b.actions))})
 	return column
 }
 
@@ -136,16 +143,47 @@ func (b *Batch) Compile(loss nets.Expr, also ...nets.Expr) {
 }
 
 // Forward evaluates the loss on the chosen samples of the rollout.
-func (b *Batch) Forward(samples []int32) {
+func (b *Batch) Forward(samples []int32) { b.evaluate(0, b.gather(samples)) }
+
+// minibatches is Forward on size samples at a time, and yields after each how many there were.
+func (b *Batch) minibatches(samples []int32, size int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for several := range slices.Chunk(samples, max(mostGathered/size, 1)*size) {
+			gathered := b.gather(several)
+			for from := 0; from < len(several); from += size {
+				count := min(size, len(several)-from)
+				if b.Weights() == nil {
+					b.evaluate(from, from+count)
+				} else { // each minibatch is the whole rollout
+					b.evaluate(0, gathered)
+				}
+				if !yield(count) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// gather reads some samples from the rollout, and returns how many the loss is to take.
+func (b *Batch) gather(samples []int32) int {
 	samples = b.loop.choose(b.Loss, samples)
 	for _, in := range b.inputs {
-		neural.Take(in.Data, *in.source, samples)
+		neural.Take(in.gathered, *in.source, samples)
+	}
+	neural.Take(b.observations, b.loop.Rollout.Observations, samples)
+	return len(neural.Take(b.actions, b.loop.Rollout.Actions, samples))
+}
+
+// evaluate evaluates the loss on a part of what was gathered.
+func (b *Batch) evaluate(from, to int) {
+	for i := range b.inputs {
+		copy(b.inputs[i].Data, b.inputs[i].gathered[from:to])
 	}
 	if b.loop.settings.NormalizeAdvantage {
-		Standardize(b.advantages[:len(samples)], b.Weights())
+		Standardize(b.advantages[:to-from], b.Weights())
 	}
-	r := &b.loop.Rollout
-	b.Loss.Forward(neural.Take(b.observations, r.Observations, samples), neural.Take(b.actions, r.Actions, samples))
+	b.Loss.Forward(b.observations[from:to], b.actions[from:to])
 }
 
 // Tally adds the last evaluation to the averages.

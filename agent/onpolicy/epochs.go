@@ -2,7 +2,6 @@ package onpolicy
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/gridtruth/gridtruth/agent"
 	"github.com/gridtruth/gridtruth/agent/neural"
@@ -81,11 +80,12 @@ func (s *EpochSettings) NewEpochs(setup agent.Setup, objective Objective) *Epoch
 // Update implements Rule.
 func (e *Epochs) Update() {
 	b, klLimit := e.Batch, 1.5*e.At(e.StopAtKL)
+	e.ownGradients(true)
+	defer e.ownGradients(false)
 	var objective, entropy, valueLoss, approxKL neural.Mean
 	for epoch, stopped := 0, false; epoch < e.settings.NEpochs && !stopped; epoch++ {
 		approxKL = neural.Mean{} // SB3 logs the last epoch's
-		for samples := range slices.Chunk(e.Shuffled(), e.settings.BatchSize) {
-			b.Forward(samples)
+		for range b.minibatches(e.Shuffled(), e.settings.BatchSize) {
 			b.Tally()
 			kl := ApproxKL(b.Values(b.Ratio), b.Values(b.LogRatio), b.Weights())
 			approxKL.Add(kl)
@@ -112,9 +112,8 @@ func (e *Epochs) Update() {
 // RolloutMean returns the mean of one of the batch's terms over the whole rollout, at the present weights.
 func (e *Epochs) RolloutMean(term nets.Expr) float64 {
 	sum := 0.0
-	for samples := range slices.Chunk(e.Samples(), e.settings.BatchSize) {
-		e.Batch.Forward(samples)
-		sum += e.Batch.Mean(term) * float64(len(samples))
+	for count := range e.Batch.minibatches(e.Samples(), e.settings.BatchSize) {
+		sum += e.Batch.Mean(term) * float64(count)
 	}
 	return sum / float64(len(e.Samples()))
 }

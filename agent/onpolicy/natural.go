@@ -175,6 +175,8 @@ func (n *Natural) Search(
 
 // FitCritic descends (V − return)² for n_critic_updates passes of minibatches.
 func (n *Natural) FitCritic() {
+	n.ownGradients(true)
+	defer n.ownGradients(false)
 	var valueLoss neural.Mean
 	for range n.settings.NCriticUpdates {
 		for samples := range slices.Chunk(n.Shuffled(), n.settings.BatchSize) {
