@@ -49,11 +49,12 @@ func (f *faulty) has(fault string) bool { return f.fault == fault && f.Steps() >
 
 func (f *faulty) Advance(steps int64) {
 	f.Agent.Advance(steps)
-	if f.has("panic") {
+	switch {
+	case f.has("panic"):
 		panic("out of luck")
-	} else if f.has("interrupt") && interruptTraining != nil {
+	case f.has("interrupt") && interruptTraining != nil:
 		interruptTraining()
-	} else if f.has("borrow") {
+	case f.has("borrow"):
 		borrowCores(f.idle)
 	}
 }
