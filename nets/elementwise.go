@@ -23,6 +23,7 @@ var nativeKernels = map[string]kernel{
 	"sign":     each(func(x float64) float64 { return less(0, x) - less(x, 0) }),
 	"sqrt":     each(math.Sqrt),
 	"ln":       each(math.Log),
+	"expm1":    each(math.Expm1), // gorgonia writes it in the derivative of a Pow whose exponent is an Exp
 	"tanh":     unary(simd.Tanh.Apply),
 	"sigmoid":  each(sigmoid),
 	"softplus": each(softplus),

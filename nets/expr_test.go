@@ -105,6 +105,10 @@ var elementWise = map[string]struct {
 		func(x, y Expr) Expr { return x.Shift(2).Pow(y).Add(x.Pow(Const(3))) },
 		func(x, y float64) float64 { return math.Pow(x+2, y) + x*x*x },
 	},
+	"pow to an exponential": {
+		func(x, y Expr) Expr { return x.Shift(2).Scale(0.5).Pow(y.Exp()) },
+		func(x, y float64) float64 { return math.Pow((x+2)/2, math.Exp(y)) },
+	},
 	"tanh": {
 		func(x, y Expr) Expr { return x.Add(y).Tanh() },
 		func(x, y float64) float64 { return math.Tanh(x + y) },
@@ -276,6 +280,13 @@ func TestWhatIsNotChosenMakesNoNaN(t *testing.T) {
 			b := newBench(Inputs{Actions: []int32{3, 2, 3, 3, 1}}, write)
 			requireFiniteDifferences(t, b.Loss, b.total, b.actor, b.critic)
 		})
+	}
+}
+
+func TestTheAbsOfZeroIsPositive(t *testing.T) {
+	b := newBench(Inputs{}, func(b *bench) Expr { return Const(1).Div(b.column.Scale(0).Abs()) })
+	if got := slices.Min(b.Values(b.total)); !math.IsInf(float64(got), 1) {
+		t.Errorf("1 / |0| = %v", got)
 	}
 }
 
