@@ -70,7 +70,7 @@ func (op *fusedOp) SymDiff(in gorgonia.Nodes, out, grad *gorgonia.Node) (gorgoni
 	return op.derivative(in, out, grad), nil
 }
 
-// Do lets gorgonia's own machines run the operation, on the nominal number of rows.
+// Do lets gorgonia's own machines run an operation that has no byproducts, on the nominal number of rows.
 func (op *fusedOp) Do(operands ...gorgonia.Value) (gorgonia.Value, error) {
 	whole := func(data []float32, shape tensor.Shape) *buffer {
 		return &buffer{data: data, rows: fixedAxis(shape[0]), cols: shape[1]}

@@ -85,10 +85,10 @@ func (l *layerOps) timesSlope(activation Activation, x, y *gorgonia.Node) *gorgo
 	if activation == identity {
 		return x
 	}
-	f, unread := activations[activation], simd.Alloc(width(x))
+	f, unusedSums := activations[activation], simd.Alloc(width(x))
 	return fusedOp{
 		name: "slope " + string(activation), rows: l.rows, cols: width(x), inPlace: true,
-		run: func(out *buffer, in []*buffer) { f.Slope(out.window(), in[1].window(), unread, l.rows.count) },
+		run: func(out *buffer, in []*buffer) { f.Slope(out.window(), in[1].window(), unusedSums, l.rows.count) },
 	}.on(x, y)
 }
 

@@ -168,7 +168,8 @@ func (m *MLP) Backward(u []float32) {
 	m.run(m.backward)
 }
 
-// OwnGrad says whether, from now on, only Backward writes to Grad. A one-hot layer then need not clear all its rows.
+// OwnGrad promises, until it is called with false, that only Backward writes to Grad. A one-hot layer then
+// clears just the rows that it last wrote, so whatever else is written to Grad would stay in the gradient.
 func (m *MLP) OwnGrad(owns bool) { m.ops.ownsGrad, m.ops.written = owns, m.ops.written[:0] }
 
 // Tangent returns J·v, how the last Forward's outputs change as Params move along v.

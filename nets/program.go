@@ -11,7 +11,7 @@ import (
 // kernel computes the window of out from the windows of its operands.
 type kernel func(out *buffer, in []*buffer)
 
-// instruction computes out: by its kernel, or in a fused program by its chain.
+// instruction computes out by its kernel. One that has only an operation cannot run until fused gives it a chain.
 type instruction struct {
 	run   kernel
 	out   *buffer

@@ -30,3 +30,23 @@ func TestLogSoftmaxOfFourRoundsAsThePlainLoop(t *testing.T) {
 		}
 	})
 }
+
+// In each of these rows, the kernel's own logarithm rounds to another float32 than math.Log does.
+func TestLogSoftmaxOfFourNoticesADoubtfulRounding(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		for place, row := range [][]float32{
+			{0, -0.87840396, -11.74552, -100},
+			{0, -0.8889298, -11.837796, -100},
+			{0, -0.8844723, -8.978205, -100},
+			{0, -0.8897864, -8.1517315, -100},
+		} {
+			logits, got, want, scratch := Alloc(16), Alloc(16), Alloc(16), Alloc(16)
+			copy(logits[4*place:], row)
+			plainLogSoftmax(want, logits, scratch, 4)
+			LogSoftmax(got, logits, scratch, 4)
+			if !slices.EqualFunc(got, want, sameBits) {
+				t.Errorf("got %v, want %v", got, want)
+			}
+		}
+	})
+}

@@ -64,6 +64,7 @@ func (s isa) logSoftmaxOfFour() {
 // of doubtful for a NaN, and where that error could change the rounding to float32.
 //
 // With x = 2ᵏ·m and m within a factor √2 of 1, log x = k·log 2 + 2·(t + t³/3 + t⁵/5 + …) for t = (m − 1) / (m + 1).
+// As |t| < 0.172, the terms left out are under 3.4e-14 of the result, or about 220 such units.
 func (s isa) log(x, doubtful reg.Register) {
 	const terms = 8
 	k, t, square, series := s.v(1), s.v(2), s.v(3), s.v(4)
