@@ -184,8 +184,8 @@ func TestAdamMatchesItsFormulaAndLeavesNoDenormals(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(3, 3))
 		for n := 1; n < 100; n++ {
-			weights, grad, mean, square := guarded(t, random, n), guarded(t, random, n), guarded(t, random,
-				n), guarded(t, random, n)
+			weights, grad := guarded(t, random, n), guarded(t, random, n)
+			mean, square := guarded(t, random, n), guarded(t, random, n)
 			chained(Mul)(square, square, square)
 			grad[0], mean[0], square[0] = 0, -1.2e-38, 1.18e-38
 			w0, m0, s0 := slices.Clone(weights), slices.Clone(mean), slices.Clone(square)
@@ -246,7 +246,8 @@ func TestAVX2AndAVX512GiveTheSameBytes(t *testing.T) {
 			keep(dst)
 		}
 		for _, f := range []Activation{Tanh, ReLU} {
-			y, table, sums, rows := make([]float32, 222), guarded(t, random, 333), guarded(t, random, 111), []int32{2, 0}
+			y, rows := make([]float32, 222), []int32{2, 0}
+			table, sums := guarded(t, random, 333), guarded(t, random, 111)
 			f.LookUp(y, table, sums, rows)
 			f.AddSlopes(table, guarded(t, random, 222), y, sums, rows)
 			keep(slices.Concat(y, table, sums))
