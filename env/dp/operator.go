@@ -25,7 +25,10 @@ type operator struct {
 
 // newOperator returns the operator of a policy or, given none, the optimality operator.
 func newOperator(m *Model, policy []float64) *operator {
-	const maxShared = 1 << 16 // beyond this the states are evidently all different
+	const (
+		maxShared   = 1 << 16 // beyond this the states are evidently all different
+		longestKept = 16      // terms; a state with more lands on a list of cells, at offsets of its own
+	)
 	mdp := m.MDP
 	op, shared := &operator{spans: make([][2]int32, mdp.States())}, map[string][2]int32{}
 	var own, last []term
@@ -81,7 +84,7 @@ func newOperator(m *Model, policy []float64) *operator {
 		if !found {
 			span = [2]int32{int32(len(op.terms)), int32(len(op.terms) + len(own))}
 			op.terms = append(op.terms, own...)
-			if len(shared) < maxShared {
+			if len(shared) < maxShared && len(own) <= longestKept {
 				shared[string(key)] = span
 			}
 		}

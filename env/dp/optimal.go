@@ -8,8 +8,10 @@ import (
 	"github.com/gridtruth/gridtruth/env"
 )
 
-// lookAhead is the most sweeps of improvement between two of Optimal's evaluations.
-const lookAhead = 50
+const (
+	lookAhead  = 50 // the most sweeps of improvement between two of Optimal's evaluations
+	pruneEvery = 64 // sweeps of value iteration; pruning costs a few
+)
 
 // Solution is a policy and its values.
 type Solution struct {
@@ -45,10 +47,16 @@ func (m *Model) Evaluate(ctx context.Context, policy []float64) (*Solution, erro
 	return m.solution(values, policy, e.bound(values)), nil
 }
 
-// Optimal returns V*, Q* and a policy that earns them, by the fastest means.
-func (m *Model) Optimal(ctx context.Context) (*Solution, error) {
+// Optimal returns V*, Q* and a policy that earns them. Stored results depend on its last digits.
+func (m *Model) Optimal(ctx context.Context) (*Solution, error) { return m.optimal(ctx, false) }
+
+// QuickOptimal is Optimal to the same tolerance, but a value below that may have no true digit.
+// It is much quicker on a large world where the best policy never ends.
+func (m *Model) QuickOptimal(ctx context.Context) (*Solution, error) { return m.optimal(ctx, true) }
+
+func (m *Model) optimal(ctx context.Context, leaps bool) (*Solution, error) {
 	if !m.eliminate && 1/(1-m.Gamma) <= shortHorizon {
-		values, converged, err := m.climb(ctx)
+		values, converged, err := m.climb(ctx, leaps)
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +76,7 @@ func (m *Model) Optimal(ctx context.Context) (*Solution, error) {
 
 // climb runs Gauss–Seidel value iteration up from a lower bound, so that news of a goal crosses
 // the world in a sweep. It gives up where policy iteration would be quicker.
-func (m *Model) climb(ctx context.Context) (values []float64, converged bool, err error) {
+func (m *Model) climb(ctx context.Context, leaps bool) (values []float64, converged bool, err error) {
 	floor := 0.0
 	for s := range m.MDP.States() {
 		best := math.Inf(-1)
@@ -79,18 +87,46 @@ func (m *Model) climb(ctx context.Context) (values []float64, converged bool, er
 	}
 	values = slices.Repeat([]float64{floor / (1 - m.Gamma)}, m.MDP.States())
 	sweeps := newSweeper(newOperator(m, nil), values, nil)
-	for start := math.NaN(); sweeps.count < 3000 && ctx.Err() == nil; {
+	leapt := false
+	for start, earlier := math.NaN(), math.Inf(1); sweeps.count < 3000 && ctx.Err() == nil; {
 		change := max(sweeps.inPlace(true), sweeps.inPlace(false))
+		if sweeps.count%pruneEvery == 0 {
+			sweeps.op.prune(values, change/(1-m.Gamma))
+			// A change that shrinks little faster than the discount makes it would take thousands of sweeps.
+			if leaps && change > earlier*math.Pow(m.Gamma, 4*pruneEvery) {
+				if err := m.leap(ctx, values); err != nil {
+					return nil, false, err
+				}
+				sweeps.touchAll()
+				leapt, change = true, math.Inf(1)
+			}
+			earlier = change
+		}
 		if converged = change <= Tolerance/10*(1-m.Gamma)*Scale(values); !converged {
 			continue
 		}
 		// Far from any reward the start's value is below the tolerance, and its own digits are still wanted.
+		// A leap leaves it none.
 		before := start
-		if start = m.StartValue(values); change == 0 || math.Abs(start-before) < Tolerance*math.Abs(start) {
+		start = m.StartValue(values)
+		if leapt || change == 0 || math.Abs(start-before) < Tolerance*math.Abs(start) {
 			break
 		}
 	}
 	return values, converged, ctx.Err()
+}
+
+// leap raises a lower bound on V* to the values of its greedy policy, which are one too.
+func (m *Model) leap(ctx context.Context, values []float64) error {
+	p := m.newImprover(m.greedy(values))
+	copy(p.values, values)
+	if err := p.refine(ctx, p.policy(), p.values); err != nil {
+		return err
+	}
+	for s, v := range p.values {
+		values[s] = max(values[s], v)
+	}
+	return nil
 }
 
 // greedy returns each state's first best action.

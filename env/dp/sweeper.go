@@ -64,6 +64,13 @@ func (w *sweeper) isDue(block int32) bool {
 	return changed(block) || slices.ContainsFunc(w.inputs.from(block), changed)
 }
 
+// touchAll makes every block due, after the values were changed from outside.
+func (w *sweeper) touchAll() {
+	for block := range w.changedAt {
+		w.changedAt[block] = w.count
+	}
+}
+
 // backUp sweeps one block into out.
 func (w *sweeper) backUp(block int32, out []float64, backwards bool) {
 	from := int(block) * blockStates

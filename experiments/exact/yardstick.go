@@ -187,8 +187,12 @@ func (t *Truth) floor(ctx context.Context, best float64, bestPolicy []float64) (
 			if err != nil {
 				return none, 0, err
 			}
+			solverError := bestError
+			if idle.given == nil && idle.model.Iterates() {
+				solverError = max(bestError, idle.Bound) // its values may be far larger than the optimum's
+			}
 			const sure = 100 // times the error, so that a score has about two true digits
-			switch blur = sure * (margin + bestError + rounding*math.Abs(value)); {
+			switch blur = sure * (margin + solverError + rounding*math.Abs(value)); {
 			case best-value > blur:
 				floor = max(floor, value)
 			case idle.given == nil && best == t.Start && t.gainsOn(idle):
@@ -221,7 +225,7 @@ func (t *Truth) idlers(ctx context.Context) ([]idler, error) {
 	if err != nil {
 		return nil, err
 	}
-	avoiding, err := model.Optimal(ctx)
+	avoiding, err := model.QuickOptimal(ctx)
 	return append(idlers, idler{model, avoiding, nil}), err
 }
 
@@ -237,8 +241,11 @@ func startError(ctx context.Context, m *dp.Model, policy []float64, start float6
 // gainsOn reports whether the optimum is above an idler's value at some state that the idler can get
 // to at no loss. Then it is above it at the start too, however little.
 func (t *Truth) gainsOn(idle idler) bool {
-	mdp := idle.model.MDP
-	below := func(a, b float64) bool { return b-a > dp.Tolerance*math.Abs(b) }
+	mdp, unclear := idle.model.MDP, 0.0
+	if idle.model.Iterates() { // then actions that tie differ by the values' error
+		unclear = 2 * idle.Bound
+	}
+	below := func(a, b float64) bool { return b-a > max(dp.Tolerance*math.Abs(b), unclear) }
 	seen := make([]bool, mdp.States())
 	var queue []int
 	for s, p := range mdp.Start {
@@ -246,7 +253,7 @@ func (t *Truth) gainsOn(idle idler) bool {
 			queue = append(queue, s)
 		}
 	}
-	margin := dp.Tolerance * dp.Scale(t.Values)
+	margin := max(dp.Tolerance*dp.Scale(t.Values), unclear)
 	for head := 0; head < len(queue) && t.model.Gamma > 0 && env.Finite(idle.Start); head++ {
 		s := queue[head]
 		if t.Values[s]-idle.Values[s] > margin {
