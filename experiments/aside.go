@@ -11,7 +11,7 @@ const (
 	// bandits, whose arms may drift under the scorer.
 	fewestAsideStates = 100
 	// mostYardstickAsideStates is the size from which the yardstick's memory would count beside the scorer's.
-	mostYardstickAsideStates = 100_000
+	mostYardstickAsideStates = 50_000
 )
 
 // aside is the scoring of one row on an idle core, while the run trains on. Until settle, that core owns

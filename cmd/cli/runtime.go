@@ -20,8 +20,11 @@ func limitCores(workers int) (restore func()) {
 // fitCollector has it run long before the heap has doubled if a world is large. That is a few long arrays,
 // which are cheap to scan.
 func fitCollector(study *configs.Study) (restore func()) {
-	const largeWorld, slack = 50_000, 5 // states; percent
-	if !slices.ContainsFunc(study.Groups, func(g *configs.Group) bool { return g.World.MDP.States() > largeWorld }) {
+	const manyStates, manyOutcomes, slack = 50_000, 600_000, 5 // the last in percent
+	large := func(g *configs.Group) bool {
+		return g.World.MDP.States() > manyStates || len(g.World.MDP.Outcomes) > manyOutcomes
+	}
+	if !slices.ContainsFunc(study.Groups, large) {
 		return func() {}
 	}
 	percent := debug.SetGCPercent(slack)

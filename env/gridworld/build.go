@@ -86,8 +86,10 @@ func Build(maps []Map, rules Rules) (*env.World, error) {
 			outcomes += l.countOutcomes(&layout.Boards[len(layout.Boards)-1])
 		}
 	}
-	if err := env.CheckSize(states, env.Directions, outcomes); err != nil {
-		return nil, err
+	if outcomes > env.MaxOutcomes { // only moves that land on one of many cells can make so many
+		return nil, env.Invalid("", fmt.Sprintf("the world has %d transitions; the limit is %d. A move onto a cliff "+
+			"or a teleport has one for each cell that it may lead to, so use fewer starts, cliffs or targets",
+			outcomes, env.MaxOutcomes))
 	}
 	size := memory.Size{States: states, Actions: env.Directions, Outcomes: outcomes}
 	if err := env.CheckMemory("building "+env.Count(states, "state"), size.Table()); err != nil {
