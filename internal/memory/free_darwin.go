@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Free returns three quarters of the machine's memory, since macOS keeps little free.
-func Free() int64 {
+// systemFree returns three quarters of the machine's memory, since macOS keeps little free.
+func systemFree(int64) int64 {
 	total, err := unix.SysctlUint64("hw.memsize")
 	if err != nil {
 		return math.MaxInt64

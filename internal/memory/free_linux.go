@@ -10,9 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Free returns the least of what the kernel has free, what the process's resource limits
+// systemFree returns the least of what the kernel has free, what the process's resource limits
 // leave, and what the limits of its control groups leave, which is how containers and Slurm set theirs.
-func Free() int64 {
+// Resource limits count the idle heap as used, though it is there to be used again.
+func systemFree(idleHeap int64) int64 {
 	least := int64(math.MaxInt64)
 	if free, found := numberIn("/proc/meminfo", `MemAvailable:\s*(\d+)`); found {
 		least = free << 10
@@ -21,7 +22,7 @@ func Free() int64 {
 		var limit unix.Rlimit
 		if unix.Getrlimit(resource, &limit) == nil && limit.Cur < math.MaxInt64 {
 			used, _ := numberIn("/proc/self/status", usage+`:\s*(\d+)`)
-			least = min(least, int64(limit.Cur)-used<<10)
+			least = min(least, int64(limit.Cur)-(used<<10-idleHeap))
 		}
 	}
 	resident, _ := numberIn("/proc/self/status", `RssAnon:\s*(\d+)`)

@@ -4,5 +4,5 @@ package memory
 
 import "math"
 
-// Free is unknown here, so only GOMEMLIMIT lowers the number of workers.
-func Free() int64 { return math.MaxInt64 }
+// systemFree is unknown here, so only GOMEMLIMIT lowers the number of workers.
+func systemFree(int64) int64 { return math.MaxInt64 }

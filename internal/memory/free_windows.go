@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Free returns the physical memory that is available.
-func Free() int64 {
+// systemFree returns the physical memory that is available.
+func systemFree(int64) int64 {
 	var status struct { // MEMORYSTATUSEX
 		length, _            uint32
 		_, availablePhysical uint64
