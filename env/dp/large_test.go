@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gridtruth/gridtruth/env/gridworld"
 	"github.com/gridtruth/gridtruth/env/worlds"
 )
 
@@ -118,4 +119,23 @@ func TestAWalkTooLongToIterateIsNotTriedTwice(t *testing.T) {
 	}
 	const n = smallComponent + 1 // a lazy walk from a reflecting end takes 2n(n + 1) steps
 	near(t, "the start", again[0]/(1-2*n*(n+1)), 1, 1e-9)
+}
+
+func TestPassingByBlocksOfALargeMazeChangesNoByte(t *testing.T) {
+	maze := worlds.Spec{Generate: &gridworld.Generator{Family: "maze", Size: new(191)}, Slip: new(0.1)}
+	mdp := must(worlds.Build(maze)).MDP
+	op, n := newOperator(&Model{MDP: mdp, Gamma: 0.99}, nil), mdp.States()
+	sweeps, plain := newSweeper(op, make([]float64, n), nil), make([]float64, n)
+	if open := newOperator(&Model{MDP: field(20, 0).MDP}, nil); sweeps.blockStates >= open.blockStates() {
+		t.Fatal("the maze has no shorter blocks than an open map")
+	}
+	for range 40 {
+		sweeps.inPlace(true)
+		sweeps.inPlace(false)
+		op.sweep(plain, plain, n-1, -1, -1)
+		op.sweep(plain, plain, 0, n, 1)
+	}
+	if Scale(plain) == 0 || !slices.Equal(sweeps.values, plain) {
+		t.Error("the values are not those of whole sweeps")
+	}
 }

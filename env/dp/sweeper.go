@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	blockStates    = 128
-	shortestRun    = 8   // states that are worth a loop of their own
-	parallelBlocks = 256 // the share of a sweep that is worth a goroutine
+	shortestRun    = 8       // states that are worth a loop of their own
+	parallelStates = 1 << 15 // the share of a sweep that is worth a goroutine
 )
 
 // sweeper applies an operator over and over. It passes by a block of states whose inputs have not
@@ -22,6 +21,7 @@ type sweeper struct {
 	answer        []float64 // what errors are measured against; may be nil
 	finite        bool      // all values are
 
+	blockStates     int
 	count           int32     // sweeps so far
 	inputs          graph     // by block: the other blocks that it reads
 	runs            graph     // by block: where each run of states that share their terms begins
@@ -30,10 +30,27 @@ type sweeper struct {
 	due             []int32
 }
 
+// blockStates is short in a large maze, where few states move at a time and they lie scattered. A maze has few
+// kinds of state, and no long runs of one kind. Anywhere else a long block is cheaper.
+func (op *operator) blockStates() int {
+	const short, long, large = 16, 128, 1 << 15
+	states, runs := len(op.spans), 0
+	for s, span := range op.spans {
+		if s == 0 || span != op.spans[s-1] {
+			runs++
+		}
+	}
+	if states > large && len(op.terms) < states/4 && shortestRun*runs > states {
+		return short
+	}
+	return long
+}
+
 func newSweeper(op *operator, values, answer []float64) *sweeper {
+	blockStates := op.blockStates()
 	blocks := (len(values) + blockStates - 1) / blockStates
 	w := &sweeper{
-		op: op, values: values, answer: answer, finite: env.AllFinite(values),
+		op: op, values: values, answer: answer, finite: env.AllFinite(values), blockStates: blockStates,
 		inputs: graph{first: make([]int32, blocks+1)}, changedAt: make([]int32, blocks),
 		runs:    graph{first: make([]int32, blocks+1)},
 		changes: make([]float64, blocks), errors: make([]float64, blocks),
@@ -48,7 +65,7 @@ func newSweeper(op *operator, values, answer []float64) *sweeper {
 		w.runs.first[block+1] = int32(len(w.runs.to))
 		for _, t := range op.terms[span[0]:span[1]] {
 			for _, offset := range t.offset {
-				if input := (int32(s) + offset) / blockStates; linked[input] != block+1 {
+				if input := (int32(s) + offset) / int32(blockStates); linked[input] != block+1 {
 					linked[input], w.inputs.to = block+1, append(w.inputs.to, input)
 				}
 			}
@@ -73,8 +90,8 @@ func (w *sweeper) touchAll() {
 
 // backUp sweeps one block into out.
 func (w *sweeper) backUp(block int32, out []float64, backwards bool) {
-	from := int(block) * blockStates
-	to := min(from+blockStates, len(out))
+	from := int(block) * w.blockStates
+	to := min(from+w.blockStates, len(out))
 	switch {
 	case w.finite && shortestRun*len(w.runs.from(block)) <= to-from:
 		w.changes[block] = w.sweepRuns(w.runs.from(block), to, out, backwards)
@@ -130,7 +147,7 @@ func (w *sweeper) synchronous() float64 {
 			w.due = append(w.due, block)
 		}
 	}
-	parts := max(min(runtime.GOMAXPROCS(0), len(w.due)/parallelBlocks), 1)
+	parts := max(min(runtime.GOMAXPROCS(0), len(w.due)*w.blockStates/parallelStates), 1)
 	share := func(part int) {
 		for _, block := range w.due[part*len(w.due)/parts : (part+1)*len(w.due)/parts] {
 			w.backUp(block, w.spare, false)
