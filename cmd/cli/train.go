@@ -164,7 +164,7 @@ func (t *trainCommand) submit(ctx context.Context, study *configs.Study, sbatchO
 	if submission.Cluster != "" {
 		where = " on cluster " + report.Printable(submission.Cluster)
 	}
-	_, err = fmt.Fprintf(t.out, "Submitted job array %s with %d tasks%s, and job %s to write the report in\n%s\n",
-		submission.Array, submission.Tasks, where, submission.Report, t.options.Dir)
+	_, err = fmt.Fprintf(t.out, "Submitted job array %s with %s%s, and job %s to write the report in\n%s\n",
+		submission.Array, env.Count(submission.Tasks, "task"), where, submission.Report, t.options.Dir)
 	return err
 }
