@@ -38,6 +38,8 @@ const (
 	// programs have the cores, a run works alone for restTime.
 	mostWaste = 10 * patience
 	restTime  = 100 * time.Millisecond
+	// mostCredit is how much gain is remembered, so that one stall of a shared core does not start a rest.
+	mostCredit = restTime / 4
 )
 
 // Partner runs pairs of jobs side by side while there is an idle core. One goroutine owns it.
@@ -79,7 +81,6 @@ func (p *Partner) Both(own, other func()) {
 	own()
 	if p.offered.CompareAndSwap(true, false) { // nobody has begun it
 		other()
-		p.waste += patience
 	} else {
 		p.wait()
 	}
@@ -99,7 +100,7 @@ func (p *Partner) wait() {
 	if ended.panicked != nil {
 		panic(ended.panicked)
 	}
-	p.waste = max(p.waste-ended.took/4, 0)
+	p.waste = max(p.waste-ended.took/4, -mostCredit)
 }
 
 // serve takes jobs until none has come for a while.
