@@ -33,6 +33,7 @@ type Env struct {
 	normal    *rand.Rand // draws from stream
 	successor int32      // of the last step that ended an episode
 	endedWell bool       // whether that step reached a goal
+	fetched   int32      // by Prefetch, so that the compiler keeps its reads
 }
 
 // Observation returns what the agent sees now. After an episode's end, that is the next one's start.
@@ -63,6 +64,23 @@ func (e *Env) Step(action int) Step {
 		return e.follow(outcome, outcome.Reward)
 	}
 	return e.move(outcome.Next, outcome.Reward)
+}
+
+// cachedOutcomes is about how many outcomes stay in a core's own cache.
+const cachedOutcomes = 1 << 14
+
+// Prefetch reads what each copy's next step, with its action, will read. It changes no step. In a large world
+// one Step after another waits for memory in turn, where this short loop waits for many copies at once.
+func Prefetch(envs []*Env, actions []int32) {
+	if len(envs) < 2 || len(envs[0].outcomes) <= cachedOutcomes {
+		return
+	}
+	for i, e := range envs {
+		if pair := int(e.firstPair[e.state] + actions[i]); pair < len(e.choices) && e.choices[pair].first != notPlain {
+			ahead := e.stream
+			e.fetched = e.looks[e.outcomes[e.choices[pair].pick(uint32(ahead.Uint64()))].Next] + int32(e.visits[e.state])
+		}
+	}
 }
 
 func (e *Env) move(next int32, reward float64) Step {

@@ -59,7 +59,7 @@ func (c *collector) collect(r *Rollout, rewardScale float64) {
 		if len(c.distinct.Observations()) > known {
 			c.evaluateActor(known)
 		}
-		for e, world := range c.envs {
+		for e := range c.envs {
 			first, draw, action := int(c.rows[e])*actions, c.stream.Float64(), 0
 			for _, bound := range c.bounds[first : first+actions-1] {
 				past := 0
@@ -68,7 +68,11 @@ func (c *collector) collect(r *Rollout, rewardScale float64) {
 				}
 				action += past // without a branch, which would be mispredicted
 			}
-			r.Actions[i], r.LogProbs[i] = int32(action), c.logProbs[first+action]
+			r.Actions[i+e], r.LogProbs[i+e] = int32(action), c.logProbs[first+action]
+		}
+		env.Prefetch(c.envs, r.Actions[i:])
+		for _, world := range c.envs {
+			action := int(r.Actions[i])
 			if c.evidence == nil {
 				r.Steps[i] = world.Step(action)
 			} else {

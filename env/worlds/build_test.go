@@ -163,6 +163,25 @@ func TestAGridAllocatesLittleMoreThanItsTable(t *testing.T) {
 	}
 }
 
+func TestPrefetchChangesNoStep(t *testing.T) {
+	for _, slip := range []string{"0.2", "1e-7"} { // the second is too rare for the fast sampler
+		world := worldOf(t, "generate: {family: lake, size: 60}, slip: "+slip)
+		fetching, plain := env.NewSimulator(world, 1).Open(8), env.NewSimulator(world, 1).Open(8)
+		actions, stream := make([]int32, 8), env.NewStream(0, "policy")
+		for step := range 1000 {
+			for i := range actions {
+				actions[i] = int32(stream.IntN(env.Directions))
+			}
+			env.Prefetch(fetching, actions)
+			for i, action := range actions {
+				if got, want := fetching[i].Step(int(action)), plain[i].Step(int(action)); got != want {
+					t.Fatalf("slip %s, step %d of copy %d: got %+v, want %+v", slip, step, i, got, want)
+				}
+			}
+		}
+	}
+}
+
 func BenchmarkBuildAMillionStates(b *testing.B) {
 	for _, observation := range []string{env.KindOneHot, env.KindCoords} {
 		b.Run(observation, func(b *testing.B) {
