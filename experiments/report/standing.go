@@ -25,6 +25,9 @@ func newStanding(field []*group, metric agent.Metric) standing {
 		}
 	}
 	for _, g := range append([]*group{best}, field...) {
+		if !g.analysis.decision.Wins(g.index, metric.Name, g.reserved) { // spares a pass over the field
+			continue
+		}
 		if s := standingOf(g, field, metric); len(s.beaten) > 0 {
 			return s
 		}

@@ -78,6 +78,13 @@ type Decision struct {
 	Comparisons []Comparison
 
 	index map[question]int // into Comparisons
+	wins  map[win]bool
+}
+
+type win struct {
+	metric       string
+	group        int
+	confirmation bool
 }
 
 type question struct {
@@ -100,9 +107,14 @@ func (d *Decision) Between(a, b int, metric string, confirmation bool) (Comparis
 	return d.Comparisons[at], true
 }
 
+// Wins reports whether a group is clearly better than any other in a metric.
+func (d *Decision) Wins(group int, metric string, confirmation bool) bool {
+	return d.wins[win{metric, group, confirmation}]
+}
+
 // Decide ranks the groups of each problem, and makes all of the study's comparisons as one family.
 func (s Study) Decide() *Decision {
-	d := &Decision{Problems: s.Problems(), Suites: s.Suites(), index: map[question]int{}}
+	d := &Decision{Problems: s.Problems(), Suites: s.Suites(), index: map[question]int{}, wins: map[win]bool{}}
 	var contests []contest
 	for _, p := range d.Problems {
 		p.Focus = s.focus(p)
@@ -126,6 +138,9 @@ func (s Study) Decide() *Decision {
 		if contests[i].confirmation && contests[i].problem != nil {
 			d.reconcile(contests[i], d.Comparisons[first:])
 		}
+	}
+	for _, c := range d.Verdicts() {
+		d.wins[win{c.Metric.Name, c.Better, c.Confirmation}] = true
 	}
 	return d
 }

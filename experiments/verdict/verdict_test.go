@@ -86,6 +86,12 @@ func TestVerdictsAgreeWithTheRankingAndTheirIntervals(t *testing.T) {
 				t.Errorf("%+v, in the ranking %v", c, ranking)
 			}
 		}
+		for group := range samples {
+			won := slices.ContainsFunc(decision.Verdicts(), func(c verdict.Comparison) bool { return c.Better == group })
+			if decision.Wins(group, metric, false) != won || decision.Wins(group, metric, true) {
+				t.Errorf("trial %d: Wins disagrees with the verdicts on group %d", trial, group)
+			}
+		}
 	}
 	if verdicts < 50 {
 		t.Errorf("only %d verdicts were tried", verdicts)
@@ -124,6 +130,9 @@ func TestReservedSeedsPrevail(t *testing.T) {
 	verdicts, ranking := decision.Verdicts(), decision.Problems[0].Ranking
 	if len(verdicts) != 1 || verdicts[0].Better != 1 || !verdicts[0].Confirmation || ranking[0] != 1 {
 		t.Errorf("the verdicts are %+v, and the ranking %v", verdicts, ranking)
+	}
+	if decision.Wins(0, "exact/value", false) || !decision.Wins(1, "exact/value", true) {
+		t.Error("the withdrawn verdict still counts as a win, or the reserved one does not")
 	}
 }
 
