@@ -21,16 +21,19 @@ func (s *Study) ConfigAcross(groups []*Group) []byte {
 		_, _ = yaml.Unmarshal(text, &document), yaml.Unmarshal(text, &values[i]) // we wrote it
 		roots[i] = document.Content[0]
 	}
-	differs := func(key string) bool {
-		return slices.ContainsFunc(values, func(own map[string]any) bool {
-			return !reflect.DeepEqual(own[key], values[0][key])
-		})
+	differs := map[string]bool{}
+	for _, own := range values {
+		for _, keys := range []map[string]any{own, values[0]} { // either may lack a key
+			for key := range keys {
+				differs[key] = differs[key] || !reflect.DeepEqual(own[key], values[0][key])
+			}
+		}
 	}
 	shared, variants, taken := mapping(), mapping(), map[string]bool{}
 	for i, root := range roots {
 		own := mapping()
 		for pair := range slices.Chunk(root.Content, 2) {
-			if key := pair[0].Value; key != "name" && differs(key) {
+			if key := pair[0].Value; key != "name" && differs[key] {
 				own.Content = append(own.Content, pair...)
 			} else if i == 0 {
 				shared.Content = append(shared.Content, pair...)
