@@ -159,6 +159,30 @@ func thousandRuns(t testing.TB) *results.Study {
 	})
 }
 
+// manyWorlds has two settings on each of more worlds than a config can have variants.
+func manyWorlds(t testing.TB) *results.Study {
+	limits := make([]string, configs.MaxVariants+1)
+	for i := range limits {
+		limits[i] = fmt.Sprint(10 + i)
+	}
+	return invent(t, "seeds: 1\nagent: {algo: q_learning}\nsweep: {agent.epsilon: [0.1, 0.2], env.max_steps: ["+
+		strings.Join(limits, ", ")+"]}", func(*results.GroupPlan, uint64) []float64 { return []float64{0, 1} })
+}
+
+func TestEveryWinnersConfigLoads(t *testing.T) {
+	if testing.Short() {
+		t.Skip("saves 2,000 runs")
+	}
+	w := write(t, manyWorlds(t))
+	files := strings.Fields(w.column("winners", "Config"))
+	for _, file := range files {
+		must(configs.Parse(file, []byte(w.file(file)), nil))(t)
+	}
+	if len(files) != 199 { // of 200 winners, all but the one for all worlds
+		t.Errorf("%d configs", len(files))
+	}
+}
+
 func TestSizeIsBounded(t *testing.T) {
 	if testing.Short() {
 		t.Skip("saves 1,000 runs")
@@ -182,6 +206,7 @@ func BenchmarkWrite(b *testing.B) {
 			return train(b, "env: {name: frozenlake-8x8}\nsteps: 20480\nagent: {algo: ppo}")
 		},
 		"1,000 runs":                 func() *results.Study { return thousandRuns(b) },
+		"1,001 worlds":               func() *results.Study { return manyWorlds(b) },
 		"20,000 runs of many seeds":  func() *results.Study { return train(b, short+"seeds: 10000") },
 		"20,000 runs of many trials": func() *results.Study { return train(b, short+trials) },
 		"6,000 bandit runs": func() *results.Study {

@@ -47,7 +47,8 @@ func (u *suite) findWinners(taken map[string]bool) {
 		if len(groups) == 1 && len(u.analysis.problems) > 1 {
 			stem = results.Slug(v.first.variant + " " + where)
 		}
-		if !slices.ContainsFunc(groups, func(g *group) bool { return g.config.Agent == nil }) {
+		foreign := slices.ContainsFunc(groups, func(g *group) bool { return g.config.Agent == nil })
+		if !foreign && len(groups) <= configs.MaxVariants { // each world becomes a variant
 			w.file = winnersDir + "/" + stem + ".yaml"
 			for n := 2; taken[w.file]; n++ {
 				w.file = fmt.Sprintf("%s/%s-%d.yaml", winnersDir, stem, n)
