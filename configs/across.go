@@ -10,6 +10,7 @@ import (
 )
 
 // ConfigAcross is ConfigOf for groups that differ in their world. Each becomes a variant that holds what is its own.
+// It returns nil if they are too many for one config.
 func (s *Study) ConfigAcross(groups []*Group) []byte {
 	if len(groups) == 1 {
 		return s.ConfigOf(groups[0])
@@ -46,5 +47,9 @@ func (s *Study) ConfigAcross(groups []*Group) []byte {
 		taken[name], variants.Content = true, append(variants.Content, word(name), own)
 	}
 	shared.Content = append(shared.Content, word("variants"), variants)
-	return yamlText(shared)
+	text := yamlText(shared)
+	if doc, err := parseDocument(nil, s.Name, string(text)); err != nil || new(outline).readAll(doc, nil) != nil {
+		return nil
+	}
+	return text
 }

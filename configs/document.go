@@ -22,12 +22,12 @@ const (
 	MaxValues   = 500_000 // keys and values, once aliases are expanded
 	MaxDepth    = 32
 	MaxSettings = 50_000 // groups
-	MaxVariants = 1000
 	MaxRuns     = 1_000_000
 	// MaxEvaluations bounds the rows of a run's metrics.csv, which the report reads whole.
 	MaxEvaluations = 1_000_000
 
 	maxKeys        = 30_000
+	maxVariants    = 1000
 	maxVariantKeys = 300 // shared ones included; they are compared pair by pair
 )
 

@@ -127,8 +127,8 @@ func (o *outline) variantOf(p position, key string, at *yaml.Node) (name, rest s
 		switch {
 		case strings.TrimSpace(key) == "" || len(key) > 200 || strings.ContainsFunc(key, unicode.IsControl):
 			return "", "", p.errorf(at, path[:1], "a variant's name is one line of 1 to 200 bytes, not %q", brief(key))
-		case len(o.variants) == MaxVariants:
-			return "", "", p.errorf(at, path[:1], "more than the limit of %d variants", MaxVariants)
+		case len(o.variants) == maxVariants:
+			return "", "", p.errorf(at, path[:1], "more than the limit of %d variants", maxVariants)
 		}
 		o.variants = append(o.variants, key)
 		return key, "", nil

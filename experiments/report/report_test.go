@@ -161,7 +161,7 @@ func thousandRuns(t testing.TB) *results.Study {
 
 // manyWorlds has two settings on each of more worlds than a config can have variants.
 func manyWorlds(t testing.TB) *results.Study {
-	limits := make([]string, configs.MaxVariants+1)
+	limits := make([]string, 1001)
 	for i := range limits {
 		limits[i] = fmt.Sprint(10 + i)
 	}

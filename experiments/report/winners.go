@@ -47,8 +47,7 @@ func (u *suite) findWinners(taken map[string]bool) {
 		if len(groups) == 1 && len(u.analysis.problems) > 1 {
 			stem = results.Slug(v.first.variant + " " + where)
 		}
-		foreign := slices.ContainsFunc(groups, func(g *group) bool { return g.config.Agent == nil })
-		if !foreign && len(groups) <= configs.MaxVariants { // each world becomes a variant
+		if !slices.ContainsFunc(groups, func(g *group) bool { return g.config.Agent == nil }) {
 			w.file = winnersDir + "/" + stem + ".yaml"
 			for n := 2; taken[w.file]; n++ {
 				w.file = fmt.Sprintf("%s/%s-%d.yaml", winnersDir, stem, n)
@@ -149,6 +148,7 @@ func (u *suite) winnerBlock() []page.Block {
 }
 
 // winnerFiles returns the winners' configs, for a report in a folder. In the study's own they move with it.
+// A winner on more worlds than a config can hold loses its file.
 func (a *analysis) winnerFiles(dir string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	home, err := filepath.Abs(dir)
@@ -156,7 +156,10 @@ func (a *analysis) winnerFiles(dir string) (map[string][]byte, error) {
 		return nil, err
 	}
 	for _, u := range a.featuredSuites() {
-		for _, w := range filter(u.winners, func(w winner) bool { return w.file != "" }) {
+		for i, w := range u.winners {
+			if w.file == "" {
+				continue
+			}
 			study, err := w.groups[0].study.Config()
 			if err != nil {
 				return nil, err
@@ -165,6 +168,10 @@ func (a *analysis) winnerFiles(dir string) (map[string][]byte, error) {
 				continue
 			}
 			text := study.ConfigAcross(each(w.groups, func(g *group) *configs.Group { return g.config }))
+			if text == nil {
+				u.winners[i].file = ""
+				continue
+			}
 			files[w.file] = bytes.ReplaceAll(text, []byte(filepath.Join(home, "inputs")), []byte("../inputs"))
 		}
 	}
