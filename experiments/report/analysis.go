@@ -34,6 +34,9 @@ type analysis struct {
 	problems []*problem
 	suites   []*suite // those of several worlds, or of a search
 	cautions []string // about the other suites
+
+	oneSetting bool                      // the first groups of all problems have one label
+	numbered   map[string]map[string]int // by key: the places of its values, once brief has needed them
 }
 
 // problem is the groups that can be compared: they share a world, a discount and an objective.
@@ -51,7 +54,7 @@ type problem struct {
 }
 
 func analyse(ctx context.Context, studies []*results.Study) (*analysis, error) {
-	a := &analysis{studies: studies}
+	a := &analysis{studies: studies, numbered: map[string]map[string]int{}}
 	for i, folder := range folderNames(studies) {
 		if err := a.add(studies[i], folder); err != nil {
 			return nil, err
@@ -68,6 +71,7 @@ func analyse(ctx context.Context, studies []*results.Study) (*analysis, error) {
 		a.problems = append(a.problems, p)
 	}
 	a.labelProblems()
+	a.oneSetting = len(distinct(a.problems, func(p *problem) string { return p.groups[0].label })) == 1
 	a.findSuites()
 
 	readers, ctx := errgroup.WithContext(ctx)

@@ -48,6 +48,15 @@ func distinct[T any](items []T, key func(T) string) []string {
 	return names
 }
 
+// places returns each name's index.
+func places(names []string) map[string]int {
+	index := make(map[string]int, len(names))
+	for i, name := range names {
+		index[name] = i
+	}
+	return index
+}
+
 // leading returns up to limit of the first items.
 func leading[T any](items []T, limit int) []T { return items[:min(len(items), limit)] }
 

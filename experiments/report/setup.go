@@ -65,8 +65,11 @@ func (g *group) brief(key, text string) string {
 	if !g.tooLongToName(key) {
 		return text
 	}
-	values := distinct(g.analysis.groups, func(other *group) string { return other.Named(key) })
-	return "#" + whole(1+slices.Index(values, g.Named(key)))
+	a := g.analysis
+	if a.numbered[key] == nil {
+		a.numbered[key] = places(distinct(a.groups, func(other *group) string { return other.Named(key) }))
+	}
+	return "#" + whole(1+a.numbered[key][g.Named(key)])
 }
 
 func (g *group) tooLongToName(key string) bool {

@@ -36,7 +36,7 @@ func (a *analysis) survey() survey {
 // name tells a group from the others in as few words as will do.
 func (s survey) name(g *group) string {
 	switch {
-	case len(distinct(s, func(g *group) string { return g.label })) == 1:
+	case g.analysis.oneSetting:
 		return g.problem.label
 	case g.problem.label == g.worldName() && strings.Contains("-"+g.worldName()+"-", "-"+g.label+"-"):
 		return g.label // a variant that is named after its world

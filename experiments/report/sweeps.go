@@ -54,7 +54,8 @@ func sweepAxis(groups []*group, key string) (axis figure.Axis, place func(*group
 		}
 	}
 	if len(numbers) < len(names) {
-		place = func(g *group) float64 { return float64(slices.Index(names, g.valueOf(key))) }
+		index := places(names)
+		place = func(g *group) float64 { return float64(index[g.valueOf(key)]) }
 		byValue := partition(groups, func(g *group) string { return g.valueOf(key) })
 		briefs := distinct(byValue, func(alike []*group) string { return alike[0].brief(key, alike[0].valueOf(key)) })
 		return groups[0].naming().axis(key, briefs), place
@@ -91,6 +92,7 @@ func (a *analysis) sensitivitySection() page.Section {
 func (p *problem) sensitivityBlocks() []page.Block {
 	const mostCurves, mostHeatMaps = 9, 4
 	var curves, heatMaps []figure.Panel
+	references := slices.Clip(p.references(p.objective))
 	for color, family := range p.families() {
 		keys := sweptKeys(family)
 		// No two trials differ in one searched key alone, so those have a figure of their own.
@@ -102,7 +104,7 @@ func (p *problem) sensitivityBlocks() []page.Block {
 			series.Color = color
 			curves = append(curves, figure.Panel{
 				Title: family[0].family, X: axis, Y: sharedAxis(p.Objective),
-				Series: append(p.references(p.objective), series),
+				Series: append(references, series),
 			})
 		}
 		if len(swept) > 1 {
@@ -149,8 +151,9 @@ func heatMap(groups []*group, rowKey, columnKey string) figure.Panel {
 	if objective == groups[0].ScoredBy() {
 		grid.Unit = groups[0].optimal()
 	}
+	rowOf, columnOf := places(rows), places(columns)
 	for _, g := range groups {
-		row, column := slices.Index(rows, g.valueOf(rowKey)), slices.Index(columns, g.valueOf(columnKey))
+		row, column := rowOf[g.valueOf(rowKey)], columnOf[g.valueOf(columnKey)]
 		grid.Cells[row*grid.Columns+column] = figure.Cell{Value: g.average(objective), Text: g.shown(objective)}
 	}
 	return figure.Panel{

@@ -107,7 +107,7 @@ func (d *Decision) Between(a, b int, metric string, confirmation bool) (Comparis
 	return d.Comparisons[at], true
 }
 
-// Wins reports whether a group is clearly better than any other in a metric.
+// Wins reports whether a group is clearly better than at least one other in a metric.
 func (d *Decision) Wins(group int, metric string, confirmation bool) bool {
 	return d.wins[win{metric, group, confirmation}]
 }
