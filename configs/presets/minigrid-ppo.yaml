@@ -1,4 +1,4 @@
-# PPO with RL Zoo's settings on six MiniGrid worlds, scored exactly (FourRooms takes minutes a seed).
+# PPO with RL Zoo's settings on six MiniGrid worlds, scored exactly (FourRooms takes about a minute a seed).
 seeds: 20
 env: {observation: flat}
 agent:
