@@ -68,10 +68,11 @@ func (s Study) Suites() []*Suite {
 		if suite.Worlds = len(tuning.PerWorld.Groups); tuning.Shared == nil {
 			continue
 		}
-		key := suite.Scale
+		text := []byte(suite.Scale)
 		for _, group := range tuning.Shared.Groups {
-			key += fmt.Sprint(" ", worlds[s.Groups[group].World], s.Groups[group].Objective)
+			text = fmt.Append(text, " ", worlds[s.Groups[group].World], s.Groups[group].Objective)
 		}
+		key := string(text)
 		if index[key] == nil {
 			index[key], suites = suite, append(suites, suite)
 		}
