@@ -114,8 +114,8 @@ func (s survey) answer() []string {
 func (s survey) solvedSentence() string {
 	unsolved := filter(s, func(g *group) bool { return 2*g.total(solved) <= len(g.sample(solved)) })
 	subject, seeds, noun := "The agents", "", s[0].analysis.noun()
-	if labels := distinct(s, func(g *group) string { return g.label }); len(labels) == 1 {
-		subject = labels[0]
+	if s[0].analysis.oneSetting {
+		subject = s[0].label
 	} else if algorithms := distinct(s, func(g *group) string { return g.Algorithm }); len(algorithms) == 1 {
 		subject = algorithms[0]
 	}
