@@ -1,8 +1,10 @@
 package experiments
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -167,5 +169,24 @@ func TestTimeLeftGoesByEachAlgorithmsOwnPace(t *testing.T) {
 	m.count(&tasks[2], 100, 10*time.Second)
 	if left := m.read().SecondsLeft; left != 1+90+100 {
 		t.Errorf("%v seconds are left", left)
+	}
+}
+
+func TestAReportNamesOnlyTheWinnersConfigsThatItWrites(t *testing.T) {
+	const config = "{steps: 200, seeds: 2, agent: sarsa, " +
+		"sweep: {env.name: [dyna-maze, frozenlake-8x8], agent.epsilon: [0.1, 0.2], agent.algo: [%s]}}"
+	first, _ := train(t, parse(t, fmt.Sprintf(config, "sarsa")), Options{})
+	train(t, disguise(parse(t, fmt.Sprintf(config, "q_learning"))), Options{Dir: first.Dir})
+	saved, err := results.Read(first.Dir)
+	check(t, err)
+	_, err = report.Write(t.Context(), saved.Dir, saved)
+	check(t, err)
+	written := files(t, saved.Dir)
+	table := written["tables/winners.csv"]
+	mustContain(t, table, "sarsa")
+	for _, name := range regexp.MustCompile(`winners/\S+\.yaml`).FindAllString(table, -1) {
+		if written[name] == "" {
+			t.Errorf("the table names %s, which is not there", name)
+		}
 	}
 }

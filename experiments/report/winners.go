@@ -148,7 +148,7 @@ func (u *suite) winnerBlock() []page.Block {
 }
 
 // winnerFiles returns the winners' configs, for a report in a folder. In the study's own they move with it.
-// A winner on more worlds than a config can hold loses its file.
+// A winner loses its file if this program cannot load the latest config, or one config cannot hold all its worlds.
 func (a *analysis) winnerFiles(dir string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	home, err := filepath.Abs(dir)
@@ -164,10 +164,10 @@ func (a *analysis) winnerFiles(dir string) (map[string][]byte, error) {
 			if err != nil {
 				return nil, err
 			}
-			if len(study.Seeds) == 0 { // this program cannot load the latest config
-				continue
+			var text []byte
+			if len(study.Seeds) > 0 {
+				text = study.ConfigAcross(each(w.groups, func(g *group) *configs.Group { return g.config }))
 			}
-			text := study.ConfigAcross(each(w.groups, func(g *group) *configs.Group { return g.config }))
 			if text == nil {
 				u.winners[i].file = ""
 				continue
