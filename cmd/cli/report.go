@@ -62,7 +62,7 @@ It trains nothing: if a study is partial, the report says which runs are missing
 // rebuild writes a study's report and, since shards leave that to this command, its summary.
 // Each is mostly one core's work, so they go side by side.
 func (c *console) rebuild(ctx context.Context, study *results.Study) (*report.Digest, error) {
-	// This restates the groups, which both then only read. A summary can do without it.
+	// The report needs these first, and would wait for a summary that had begun. A summary can do without them.
 	if _, err := study.Configs(); err != nil {
 		return nil, cmp.Or(study.WriteSummary(ctx), err)
 	}

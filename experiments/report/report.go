@@ -23,6 +23,7 @@ const (
 func Printable(text string) string { return page.Printable(text) }
 
 // Write writes report.html, figures/ and tables/ into dir. Several studies stand side by side.
+// The report of one study may be written in parallel with its summary.
 func Write(ctx context.Context, dir string, studies ...*results.Study) (*Digest, error) {
 	if err := results.CheckReportDir(dir, studies); err != nil {
 		return nil, err

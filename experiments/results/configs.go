@@ -134,6 +134,8 @@ func (m *Manifest) Config(dir string) (*configs.Study, error) {
 // Config loads the latest config that was trained into the folder. If it names an algorithm or a
 // world that this program lacks, the result has only its name and its report section.
 func (s *Study) Config() (*configs.Study, error) {
+	s.defining.Lock()
+	defer s.defining.Unlock()
 	if config := s.stored.load(0); config.err == nil {
 		return config.study, nil
 	}
@@ -148,8 +150,10 @@ func (s *Study) Adopt(study *configs.Study) {
 
 // Configs returns the world and settings of every group, the confirmation's and earlier commands'
 // included. Where this program lacks an algorithm, there is no Agent; see also Lacks.
-// The first call builds the worlds and restates the groups, so nothing else may use the study meanwhile.
+// The first call builds the worlds. It then waits for any summary, and gives the groups today's descriptions.
 func (s *Study) Configs() (map[*Group]*configs.Group, error) {
+	s.defining.Lock()
+	defer s.defining.Unlock()
 	if s.definitions != nil {
 		return s.definitions, nil
 	}
@@ -161,7 +165,12 @@ func (s *Study) Configs() (map[*Group]*configs.Group, error) {
 				return nil, err
 			}
 		}
-		if groups[group] = defined; group.restate(defined.Description) {
+		groups[group] = defined
+	}
+	s.restating.Lock()
+	defer s.restating.Unlock()
+	for group, defined := range groups {
+		if group.restate(defined.Description) {
 			s.kept = conclusions{}
 		}
 	}

@@ -50,17 +50,21 @@ const (
 // Finished reports whether a run has its result, and so a curve.
 func (s Status) Finished() bool { return s == Done || s == Diverged }
 
-// Study is what a folder holds. It may be partial.
+// Study is what a folder holds. It may be partial. Config, Configs, Summary and WriteSummary may run in parallel.
 type Study struct {
 	Dir          string
 	Name         string
 	Groups       []*Group
 	Confirmation []*Group // winning settings again, on reserved seeds; never part of Groups
 
+	inputs map[string]string // the names in inputs/, by the start of their digests
+
+	restating sync.RWMutex // keeps the groups' descriptions, and what follows from them, still during a summary
+	kept      conclusions
+
+	defining    sync.Mutex // guards the loading of the rest
 	stored      storedConfigs
 	definitions map[*Group]*configs.Group // once Configs has found them
-	kept        conclusions
-	inputs      map[string]string // the names in inputs/, by the start of their digests
 	// The worlds of groups whose config this program cannot load.
 	worlds  map[string]*env.World
 	lacking map[*env.World]bool // true if even the table is not the one that its runs had

@@ -63,6 +63,12 @@ type Statistic struct {
 
 // Summary computes the groups' statistics and the verdicts.
 func (s *Study) Summary() *Summary {
+	s.restating.RLock()
+	defer s.restating.RUnlock()
+	return s.summary()
+}
+
+func (s *Study) summary() *Summary {
 	summary := &Summary{Format: Format, Name: s.Name}
 	var describing sync.WaitGroup
 	describing.Go(func() { summary.Stage = *s.summarize(s.Groups) })
@@ -150,7 +156,9 @@ const mostIndented = 5000
 
 // WriteSummary writes summary.json and curves.csv from the study as it was read: both or neither.
 func (s *Study) WriteSummary(ctx context.Context) error {
-	summary := s.Summary()
+	s.restating.RLock()
+	defer s.restating.RUnlock()
+	summary := s.summary()
 	return output.Stream(ctx, s.Dir, output.Summary, map[string]output.Content{
 		CurvesFile:  s.writeCurves,
 		SummaryFile: func(w io.Writer) error { return summary.stream(w, len(s.Groups) <= mostIndented) },
