@@ -65,25 +65,32 @@ func (p *problem) oracleGroups() []*group {
 	return nil
 }
 
+// twinKey is equal for groups that differ only by an oracle.
+func (g *group) twinKey() string {
+	description := maps.Clone(g.Description)
+	delete(description, results.OracleKey)
+	return fmt.Sprintf("%q", description) // fmt sorts a map's keys
+}
+
 // twins returns the groups that differ from this one only by an oracle, in the oracles' order.
 func (g *group) twins() (twins []*group) {
-	settings := func(g *group) map[string]string {
-		description := maps.Clone(g.Description)
-		delete(description, results.OracleKey)
-		return description
-	}
-	helped, own := g.problem.oracleGroups(), settings(g)
+	own := g.twinKey()
+	alike := filter(g.problem.oracleGroups(), func(other *group) bool { return other.twinKey() == own })
 	for _, oracle := range oracles {
-		isTwin := func(other *group) bool { return other.Oracle == oracle && maps.Equal(settings(other), own) }
-		if at := slices.IndexFunc(helped, isTwin); at >= 0 {
-			twins = append(twins, helped[at])
+		if at := slices.IndexFunc(alike, func(other *group) bool { return other.Oracle == oracle }); at >= 0 {
+			twins = append(twins, alike[at])
 		}
 	}
 	return twins
 }
 
+// twinned returns the subjects that have a twin.
 func (p *problem) twinned() []*group {
-	return filter(p.subjects(), func(g *group) bool { return len(g.twins()) > 0 })
+	helped := map[string]bool{}
+	for _, g := range p.oracleGroups() {
+		helped[g.twinKey()] = true
+	}
+	return filter(p.subjects(), func(g *group) bool { return helped[g.twinKey()] })
 }
 
 // asksWhy reports whether the study is about the causes: every agent of its one world has a twin with an oracle.
