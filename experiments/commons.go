@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
 	"sync"
@@ -21,7 +22,7 @@ type commons struct {
 
 // optima solves each world once for each discount, on first use, for all the runs that share it.
 type optima struct {
-	solved sync.Map // problem → func() (*exact.Truth, error)
+	solved sync.Map // problem → *optimum
 }
 
 type problem struct {
@@ -29,14 +30,33 @@ type problem struct {
 	gamma float64
 }
 
+// optimum is the answer to one problem, once a run has asked for it.
+type optimum struct {
+	mutex sync.Mutex
+	truth *exact.Truth
+	err   error
+}
+
+// find keeps nothing of an attempt that was cancelled, since the next caller's context may be another.
+func (o *optimum) find(ctx context.Context, p problem) (*exact.Truth, error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.truth == nil && o.err == nil && ctx.Err() == nil {
+		if truth, err := solveWorld(ctx, p.world, p.gamma); ctx.Err() == nil {
+			o.truth, o.err = truth, err
+		}
+	}
+	return o.truth, cmp.Or(ctx.Err(), o.err)
+}
+
 // of returns the optimum in each period of a group's timeline.
 func (o *optima) of(ctx context.Context, group *configs.Group) ([]*exact.Truth, error) {
 	var truths []*exact.Truth
 	for _, period := range group.Timeline() {
-		first := sync.OnceValues(func() (*exact.Truth, error) { return solveWorld(ctx, period.World, group.Gamma) })
-		entry, _ := o.solved.LoadOrStore(problem{period.World, group.Gamma}, first)
-		solve, _ := entry.(func() (*exact.Truth, error))
-		truth, err := solve()
+		asked := problem{period.World, group.Gamma}
+		entry, _ := o.solved.LoadOrStore(asked, &optimum{})
+		answer, _ := entry.(*optimum)
+		truth, err := answer.find(ctx, asked)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +70,6 @@ func solveWorld(ctx context.Context, world *env.World, gamma float64) (*exact.Tr
 	truth, err := exact.Optimum(ctx, world, gamma)
 	if err == nil && world.MDP.States() > mostYardstickAsideStates {
 		_, _ = truth.Yardstick(ctx) // the ending asks again, and reports any fault
-		err = ctx.Err()
 		debug.FreeOSMemory() // what that took is in pieces that a run's arrays may not fit
 	}
 	return truth, err

@@ -120,7 +120,8 @@ func (m *meter) untimed(groups []*configs.Group) []*configs.Group {
 	})
 }
 
-// try times the start of a run that is then thrown away.
+// try times the start of a run that is then thrown away. If ctx ends, so does the trial, after the update
+// that it is in. Nobody waits for that, since it may be long.
 func (m *meter) try(ctx context.Context, group *configs.Group, shared *commons) {
 	defer func() { _ = recover() }() // the real run reports it
 	runner, err := newRunner(ctx, group, 0, shared)
@@ -128,7 +129,7 @@ func (m *meter) try(ctx context.Context, group *configs.Group, shared *commons) 
 		_, err = runner.Step(ctx, 1) // the evaluation at step 0
 	}
 	began := time.Now()
-	for err == nil && !runner.Ended() && time.Since(began) < trialTime {
+	for err == nil && ctx.Err() == nil && !runner.Ended() && time.Since(began) < trialTime {
 		_, err = runner.Step(ctx, runner.agent.Steps()+1)
 	}
 	if err == nil {
