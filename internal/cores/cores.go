@@ -103,13 +103,15 @@ func (p *Partner) wait() {
 	p.waste = max(p.waste-ended.took/4, -mostCredit)
 }
 
-// serve takes jobs until none has come for a while.
+// serve takes jobs until none has come for a while. It looks at least once, however long its thread was stalled.
 func (p *Partner) serve() {
 	defer p.serving.Store(false)
-	for last := time.Now(); time.Since(last) < patience; {
+	for last := time.Now(); ; {
 		if p.offered.Load() && p.offered.CompareAndSwap(true, false) {
 			p.work()
 			last = time.Now()
+		} else if time.Since(last) >= patience {
+			return
 		}
 	}
 }
