@@ -142,8 +142,8 @@ func (u *suite) winnerBlock() []page.Block {
 			g.family, w.where, g.settingsInFull(g.OfWorld), list(w.edges(), mostNamed), w.file,
 		}, page.Text))
 	}
-	caption := "Each variant's winner, with a config beside the report that “gridtruth train” runs. " +
-		"On one world it is the first in that world's ranking."
+	caption := "Each variant's winner. On one world it is the first in that world's ranking. " +
+		"Any config named here lies beside the report, and “gridtruth train” runs it."
 	return []page.Block{{Name: u.file("winners"), Caption: caption, Table: table}}
 }
 
