@@ -20,9 +20,14 @@ func TestConfigsLoadBesideASummary(t *testing.T) {
 			want, err := json.Marshal(trained.Summary())
 			check(t, err)
 			before := files(t, trained.Dir)
-			for range rounds {
+			for round := range rounds {
 				saved, err := results.Read(trained.Dir)
 				check(t, err)
+				if round%2 == 1 { // as if the key had been added since
+					for _, group := range saved.Groups {
+						delete(group.Description, "agent.learning_rate")
+					}
+				}
 				var tasks errgroup.Group
 				var got []byte
 				tasks.Go(func() (err error) { got, err = json.Marshal(saved.Summary()); return err })

@@ -144,6 +144,8 @@ func (s *Study) Config() (*configs.Study, error) {
 
 // Adopt spares Config and Configs the building of worlds that the caller already has.
 func (s *Study) Adopt(study *configs.Study) {
+	s.defining.Lock()
+	defer s.defining.Unlock()
 	s.stored.adopt(study)
 	s.definitions = nil
 }
