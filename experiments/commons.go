@@ -70,7 +70,7 @@ func solveWorld(ctx context.Context, world *env.World, gamma float64) (*exact.Tr
 	truth, err := exact.Optimum(ctx, world, gamma)
 	if err == nil && world.MDP.States() > mostYardstickAsideStates {
 		_, _ = truth.Yardstick(ctx) // the ending asks again, and reports any fault
-		debug.FreeOSMemory() // what that took is in pieces that a run's arrays may not fit
+		debug.FreeOSMemory()        // what that took is in pieces that a run's arrays may not fit
 	}
 	return truth, err
 }
