@@ -67,9 +67,7 @@ func (p *problem) oracleGroups() []*group {
 
 // twinKey is equal for groups that differ only by an oracle.
 func (g *group) twinKey() string {
-	description := maps.Clone(g.Description)
-	delete(description, results.OracleKey)
-	return fmt.Sprintf("%q", description) // fmt sorts a map's keys
+	return g.KeyOf(func(key string) bool { return key != results.OracleKey })
 }
 
 // twins returns the groups that differ from this one only by an oracle, in the oracles' order.

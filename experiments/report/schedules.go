@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gridtruth/gridtruth/agent/online"
@@ -51,11 +50,8 @@ func (p *problem) findSchedules() {
 	if p.groups[0].config.World.Bandit {
 		groups = filter(groups, func(g *group) bool { return g.has(valueError) })
 		rivals = func(g *group) string {
-			rest := maps.Clone(g.Description)
-			for _, key := range []string{g.stepKey(), "agent.step_rule", "agent.meta_rate", "agent.average"} {
-				delete(rest, key)
-			}
-			return fmt.Sprintf("%q", rest)
+			ofStep := []string{g.stepKey(), "agent.step_rule", "agent.meta_rate", "agent.average"}
+			return g.KeyOf(func(key string) bool { return !slices.Contains(ofStep, key) })
 		}
 	}
 	telling := slices.ContainsFunc(groups, func(g *group) bool {

@@ -66,12 +66,12 @@ func Entries(studies ...*Study) verdict.Study {
 			entries.Groups = append(entries.Groups, verdict.Group{
 				Variant:      fmt.Sprintf("%d %s", number, group.Marked(cmp.Or(group.Variant, group.Algorithm))),
 				Oracle:       group.Oracle,
-				Task:         group.keyOf(DefinesTask),
+				Task:         group.KeyOf(DefinesTask),
 				Objective:    group.rankedBy(rules.RankBy),
 				Runs:         group.Finished(),
 				Confirmation: confirmation,
 				Baseline:     rules.Baseline != "" && group.Variant == rules.Baseline,
-				World:        group.keyOf(group.OfWorld),
+				World:        group.KeyOf(group.OfWorld),
 				Setting:      settingsKey("", group.OwnSettings()),
 				Changes:      slices.ContainsFunc(group.Runs, (*Run).metChange),
 				ScoredBy:     group.ScoredBy(),
@@ -114,8 +114,8 @@ func (g *GroupPlan) Task() map[string]string {
 	return task
 }
 
-// keyOf is equal for two groups whose descriptions agree in the chosen keys.
-func (g *GroupPlan) keyOf(chosen func(key string) bool) string {
+// KeyOf is equal for two groups whose descriptions agree in the chosen keys.
+func (g *GroupPlan) KeyOf(chosen func(key string) bool) string {
 	keys := make([]string, 0, len(g.Description))
 	for key := range g.Description {
 		if chosen(key) {
